@@ -1,0 +1,27 @@
+PYTHON ?= python3
+# DVC runs each stage with the first `python` on PATH.
+RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
+
+.PHONY: repro install test test-fast lint
+
+repro: install
+	$(RUN) dvc repro
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("FuzzGAN needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --constraint constraints.txt --editable '.[pipeline,test]'
+	touch $@
+
+lint: install
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+test: lint
+	$(RUN) pytest
+
+test-fast: lint
+	$(RUN) pytest -m 'not slow'

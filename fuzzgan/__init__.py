@@ -1,0 +1,1 @@
+"""FuzzGAN: generate the inputs that an image classifier gets wrong."""

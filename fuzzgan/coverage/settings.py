@@ -1,0 +1,5 @@
+from fuzzgan.settings import Section, Share
+
+
+class CoverageSettings(Section):
+    threshold: Share

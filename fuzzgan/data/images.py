@@ -1,0 +1,66 @@
+"""Labelled images, and the one place where pixels change type."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+Shape = tuple[int, int, int]
+
+
+def to_float(pixels: Tensor, device: torch.device | None = None) -> Tensor:
+    """uint8 to floats in [0, 1]."""
+    return pixels.to(device).float() / 255
+
+
+def to_pixels(images: Tensor) -> Tensor:
+    """Floats in [0, 1] to the uint8 values that a PNG holds."""
+    return (images.detach().float().clamp(0, 1) * 255).round().to(torch.uint8)
+
+
+@dataclass(frozen=True)
+class Images:
+    """`pixels` is uint8 (N, C, H, W); `labels` is int64 (N,)."""
+
+    pixels: Tensor
+    labels: Tensor
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, index: slice | Tensor) -> "Images":
+        return Images(self.pixels[index], self.labels[index])
+
+    def __add__(self, other: "Images") -> "Images":
+        return Images(
+            torch.cat([self.pixels, other.pixels]), torch.cat([self.labels, other.labels])
+        )
+
+    def draw(self, count: int) -> "Images":
+        """Up to `count` different images, in random order."""
+        return self[torch.randperm(len(self))[:count]]
+
+    def on(self, device: torch.device) -> tuple[Tensor, Tensor]:
+        """Float images and labels, ready for a network."""
+        return to_float(self.pixels, device), self.labels.to(device)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    classes: list[str]
+    train: Images
+    validation: Images
+    test: Images
+
+    @property
+    def shape(self) -> Shape:
+        _, channels, height, width = self.train.pixels.shape
+        return channels, height, width
+
+
+def pixel_statistics(pixels: Tensor) -> tuple[float, float]:
+    """Mean and standard deviation on the [0, 1] scale, without a float copy of the images."""
+    weights = torch.bincount(pixels.flatten(), minlength=256).double() / pixels.numel()
+    levels = to_float(torch.arange(256)).double()
+    mean = weights @ levels
+    return mean.item(), (weights @ (levels - mean).square()).sqrt().item()

@@ -1,0 +1,50 @@
+"""Reading MNIST's IDX files into training, validation and test splits."""
+
+import struct
+from math import prod
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from fuzzgan.data.images import Dataset, Images
+from fuzzgan.data.mnist_files import FILES, matches
+from fuzzgan.data.settings import SplitSettings
+from fuzzgan.errors import FuzzGANError
+
+
+def parse_idx(content: bytes) -> Tensor:
+    """The array in an IDX file of unsigned bytes."""
+    start = 4 + 4 * int.from_bytes(content[3:4])
+    if content[:3] != b"\0\0\x08" or not 4 < start < len(content):
+        raise FuzzGANError("Not an IDX file of unsigned bytes.")
+    shape = struct.unpack(f">{content[3]}I", content[4:start])
+    if prod(shape) != len(content) - start:
+        raise FuzzGANError(f"An IDX header says {shape}, but {len(content) - start} bytes follow.")
+    return torch.frombuffer(bytearray(content), dtype=torch.uint8, offset=start).reshape(shape)
+
+
+def load_mnist(folder: Path, checksums: dict[str, str], split: SplitSettings) -> Dataset:
+    """Validation is the end of the training file, so the splits never depend on the seed."""
+
+    def read(part: str) -> Tensor:
+        path = folder / FILES[part]
+        if not path.is_file() or not matches(content := path.read_bytes(), checksums[part]):
+            raise FuzzGANError(
+                f"{path} is missing or damaged. "
+                "Fetch it again with: dvc repro --force --single-item download"
+            )
+        return parse_idx(content)
+
+    known, test = (
+        Images(read(f"{name}_images")[:, None], read(f"{name}_labels").long())
+        for name in ("train", "test")
+    )
+    if split.train + split.validation > len(known) or split.test > len(test):
+        raise FuzzGANError(
+            f"split asks for {split.train} training, {split.validation} validation and "
+            f"{split.test} test images. There are {len(known)} for the first two together, "
+            f"and {len(test)} for the third."
+        )
+    classes = [str(label) for label in range(int(known.labels.max()) + 1)]
+    return Dataset(classes, known[: split.train], known[-split.validation :], test[: split.test])

@@ -1,0 +1,84 @@
+"""Tables VII and VIII: what a neuron does on real images, and on images aimed at it."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from fuzzgan.compute import in_batches
+from fuzzgan.coverage.neuron_coverage import activated
+from fuzzgan.data.images import Images, to_float
+from fuzzgan.evaluation.settings import EnhancementSettings
+from fuzzgan.fuzzing.methods import Method
+from fuzzgan.target.model import Target
+
+
+@torch.no_grad()
+def neuron_statistics(target: Target, pixels: Tensor, threshold: float) -> dict[str, Tensor]:
+    """Each neuron's mean signed output, mean scaled output and number of activations."""
+
+    def signed(batch: Tensor) -> Tensor:
+        return torch.cat(target.observe(to_float(batch, target.device), signed=True).outputs, 1)
+
+    scaled = target.scaled_outputs(pixels)
+    return {
+        "original": in_batches(signed, pixels).mean(0),
+        "processed": scaled.mean(0),
+        "activations": activated(scaled, threshold).sum(0),
+    }
+
+
+def aimed_statistics(method: Method, images: int, threshold: float) -> dict[str, Tensor]:
+    """The same, with each neuron measured on its own `images` candidates, unfiltered."""
+    target = method.target
+    rows = [
+        neuron_statistics(
+            target, method.candidates(torch.full((images,), neuron)).pixels, threshold
+        )
+        for neuron in range(target.neurons)
+    ]
+    return {key: torch.stack([row[key][n] for n, row in enumerate(rows)]) for key in rows[0]}
+
+
+def gains(generated: dict[str, Tensor], real: dict[str, Tensor], neurons: Tensor) -> dict[str, Any]:
+    """Ratios of means over `neurons`, less 1. A mean of ratios would divide by silent neurons."""
+    totals = {
+        key: (generated[key][neurons].sum().item(), real[key][neurons].sum().item())
+        for key in ("processed", "activations")
+    }
+    return {key: ours / theirs - 1 if theirs else None for key, (ours, theirs) in totals.items()}
+
+
+def measure_enhancement(
+    target: Target,
+    methods: dict[str, Method],
+    real: Images,
+    threshold: float,
+    settings: EnhancementSettings,
+) -> dict[str, Any]:
+    """Gains over the paper's random handful of neurons, and over all of them."""
+    chosen = torch.randperm(target.neurons)[: settings.neurons].sort().values
+    sample = real.draw(settings.images)
+    control = neuron_statistics(target, sample.pixels, threshold)
+    generated = {
+        name: aimed_statistics(method, len(sample), threshold)
+        for name, method in tqdm(methods.items(), "neuron outputs")
+    }
+    return {
+        "images": len(sample),
+        "neurons": {
+            target.neuron_names[neuron]: {
+                name: {key: values[neuron].item() for key, values in statistics.items()}
+                for name, statistics in ({"real": control} | generated).items()
+            }
+            for neuron in chosen.tolist()
+        },
+        "gains": {
+            name: {
+                "chosen": gains(statistics, control, chosen),
+                "all": gains(statistics, control, torch.arange(target.neurons)),
+            }
+            for name, statistics in generated.items()
+        },
+    }

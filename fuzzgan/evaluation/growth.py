@@ -1,0 +1,74 @@
+"""Figure 4: how coverage grows with the size of a suite."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from tqdm import trange
+
+from fuzzgan.coverage.neuron_coverage import activated, coverage_curve
+from fuzzgan.data.images import Images
+from fuzzgan.evaluation.settings import EnhancementSettings
+from fuzzgan.fuzzing.loop import fuzz
+from fuzzgan.fuzzing.methods import Method
+from fuzzgan.fuzzing.settings import FuzzSettings
+from fuzzgan.target.model import Target
+from fuzzgan.validity.judge import Judge
+
+
+def summarise_growth(runs: list[Tensor], reference: Tensor, names: list[str]) -> dict[str, Any]:
+    """Each run is bool (tests, neurons). `reference` is the neurons to be matched, bool (neurons,).
+
+    A run that ended early keeps its last coverage for the rest of the mean curve.
+    """
+    longest = max(len(active) for active in runs)
+    padded = [torch.cat([run, run.new_zeros(longest - len(run), len(names))]) for run in runs]
+    curves = torch.stack([coverage_curve(active) for active in padded])
+    reached = torch.cat(runs).any(0).tolist()
+    return {
+        "curve": (curves.double().mean(0) / len(names)).tolist(),
+        "covered": [int(active.any(0).sum()) for active in runs],
+        "tests_to_match": [_tests_to_cover(active, reference) for active in runs],
+        "unreached": [name for name, hit in zip(names, reached, strict=True) if not hit],
+    }
+
+
+def _tests_to_cover(active: Tensor, neurons: Tensor) -> int | None:
+    enough = (coverage_curve(active[:, neurons]) == neurons.sum()).nonzero()
+    return int(enough[0]) + 1 if len(enough) else None
+
+
+def measure_growth(
+    target: Target,
+    methods: dict[str, Method],
+    real: Images,
+    referee: Judge,
+    distinct_radius: float,
+    threshold: float,
+    limits: FuzzSettings,
+    settings: EnhancementSettings,
+) -> dict[str, Any]:
+    """Small suites from each method, against random real images and misclassified ones."""
+    size = settings.suite_size
+    changes = {"min_tests": size, "max_tests": size, "max_attempts": settings.max_attempts}
+    limits = limits.model_copy(update=changes)
+    runs = {
+        name: [
+            fuzz(method, referee, distinct_radius, threshold, limits, progress=False).active
+            for _ in trange(settings.runs, desc=f"coverage of {name}")
+        ]
+        for name, method in methods.items()
+    }
+    active = activated(target.scaled_outputs(real.pixels), threshold)
+    wrong = target.predict(real.pixels) != real.labels
+    for name, pool in {"real": active, "real_errors": active[wrong]}.items():
+        runs[name] = [pool[torch.randperm(len(pool))[:size]] for _ in range(settings.runs)]
+    reference = active.any(0)
+    return {
+        "real_images": len(real),
+        "real_unreached": summarise_growth([active], reference, target.neuron_names)["unreached"],
+        "growth": {
+            name: summarise_growth(found, reference, target.neuron_names)
+            for name, found in runs.items()
+        },
+    }

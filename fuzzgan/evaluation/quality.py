@@ -1,0 +1,81 @@
+"""Table VI and the measures beside it: errors, confirmed, distinct, natural, confusions."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from scipy.stats import binomtest
+from torch import Tensor
+
+from fuzzgan.data.images import Images
+from fuzzgan.target.model import Target
+from fuzzgan.validity.distances import Radii, distinct_share, nearest_distances
+from fuzzgan.validity.judge import Judge
+
+
+def share(flags: Tensor) -> float | None:
+    """None where there is nothing to take a share of."""
+    return flags.double().mean().item() if len(flags) else None
+
+
+def wilson_interval(flags: Tensor) -> list[float]:
+    low, high = binomtest(int(flags.sum()), len(flags)).proportion_ci(0.95, "wilson")
+    return [float(low), float(high)]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """All that is needed to score images. It is the only place where the auditor speaks."""
+
+    target: Target
+    referee: Judge
+    auditor: Judge
+    training_pixels: Tensor
+    radii: Radii
+    sample: int
+
+    def verdicts(self, images: Images) -> tuple[Tensor, Tensor]:
+        """The target's answers, and which of them are confirmed faults."""
+        predicted = self.target.predict(images.pixels)
+        confirmed = predicted != images.labels
+        for judge in (self.referee, self.auditor):
+            confirmed[confirmed.clone()] = judge.passes(images[confirmed])
+        return predicted, confirmed
+
+    def score_candidates(self, candidates: Images) -> dict[str, Any]:
+        labels = candidates.labels
+        predicted, confirmed = self.verdicts(candidates)
+        errors = predicted != labels
+        faults = candidates.pixels[confirmed][: self.sample]
+        natural = nearest_distances(faults, self.training_pixels) <= self.radii.natural
+        pairs = zip(labels[confirmed].tolist(), predicted[confirmed].tolist(), strict=True)
+        return {
+            "candidates": len(candidates),
+            "errors": share(errors),
+            "errors_interval": wilson_interval(errors),
+            "confirmed": share(confirmed),
+            "confirmed_interval": wilson_interval(confirmed),
+            "confirmed_by_class": [
+                share(confirmed[labels == c]) for c in range(self.target.classes)
+            ],
+            "sample": len(faults),
+            "distinct": distinct_share(faults, self.radii.distinct) if len(faults) else None,
+            "natural": share(natural),
+            "pairs": len(set(pairs)),
+        }
+
+    def score_suite(self, tests: Images) -> dict[str, Any]:
+        """`confusions` lists the confirmed faults by (intended, predicted), commonest first."""
+        predicted, confirmed = self.verdicts(tests)
+        rows = defaultdict(list)
+        for row in confirmed.nonzero()[:, 0].tolist():
+            rows[int(tests.labels[row]), int(predicted[row])].append(row)
+        read = self.auditor.probabilities(tests.pixels).argmax(1)
+        return {
+            "auditor_reads": share(read == tests.labels),
+            "confirmed": int(confirmed.sum()),
+            "confusions": [
+                {"label": label, "predicted": answer, "tests": found}
+                for (label, answer), found in sorted(rows.items(), key=lambda item: -len(item[1]))
+            ],
+        }

@@ -1,0 +1,29 @@
+from fuzzgan.settings import Count, Section
+from fuzzgan.training.settings import ClassifierSettings
+
+
+class SampleSettings(Section):
+    candidates: Count
+    tests: Count
+
+
+class InceptionSettings(Section):
+    enabled: bool
+    weights: str
+    images: Count
+
+
+class EnhancementSettings(Section):
+    neurons: Count
+    images: Count
+    suite_size: Count
+    max_attempts: Count
+    runs: Count
+
+
+class RetrainSettings(ClassifierSettings):
+    test_copies: Count
+
+
+class RepairSettings(Section):
+    real_images: Count

@@ -1,0 +1,47 @@
+"""What any source of tests hands to the measures, so that all are scored alike."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from safetensors.torch import load_file, save
+
+from fuzzgan.data.images import Images
+from fuzzgan.files import write_bytes
+
+
+@dataclass(frozen=True)
+class Samples:
+    """`candidates` are unfiltered. The other two are filtered tests, with none in common."""
+
+    candidates: Images
+    for_retraining: Images
+    for_scoring: Images
+
+
+def save_samples(samples: Samples, path: Path) -> None:
+    tensors = {
+        f"{part}.{name}": tensor.contiguous().clone()
+        for part, images in vars(samples).items()
+        for name, tensor in vars(images).items()
+    }
+    write_bytes(path, save(tensors))
+
+
+def load_samples(path: Path) -> Samples:
+    tensors = load_file(path)
+    parts = (part.name for part in fields(Samples))
+    return Samples(
+        *(Images(tensors[f"{part}.pixels"], tensors[f"{part}.labels"]) for part in parts)
+    )
+
+
+def load_sources(folder: Path, *groups: str) -> dict[str, Samples]:
+    """Every source's samples in these groups, by the source's name."""
+    paths = (path for group in groups for path in sorted((folder / group).glob("*.safetensors")))
+    return {path.stem: load_samples(path) for path in paths}
+
+
+def halve(tests: Images, limit: int) -> tuple[Images, Images]:
+    """Two random sets of up to `limit` tests, with none in common."""
+    drawn = tests.draw(2 * limit)
+    return drawn[0::2], drawn[1::2]

@@ -1,0 +1,34 @@
+"""Layers that several networks share."""
+
+from math import ceil
+
+from torch import Tensor, nn
+
+from fuzzgan.data.images import Shape
+
+
+def grid_size(shape: Shape, stride: int) -> tuple[int, int]:
+    """The rows and columns that padded convolutions of this total stride leave."""
+    return ceil(shape[1] / stride), ceil(shape[2] / stride)
+
+
+class Residual(nn.Module):
+    def __init__(self, *layers: nn.Module) -> None:
+        super().__init__()
+        self.branch = nn.Sequential(*layers)
+
+    def forward(self, features: Tensor) -> Tensor:
+        change: Tensor = self.branch(features)
+        return features + change
+
+
+class ResidualBlock(Residual):
+    """Without batch normalisation, so that an image never depends on the rest of its batch."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(
+            nn.ReLU(),
+            nn.Conv2d(width, width, 3, padding=1),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(width, width, 3, padding=1),
+        )

@@ -1,0 +1,96 @@
+"""The generator of Table II: an encoder, one transformer for each layer, a reconstructor."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from math import prod
+
+import torch
+from torch import Tensor, nn
+
+from fuzzgan.data.images import Shape
+from fuzzgan.networks.blocks import ResidualBlock, grid_size
+
+
+class Encoder(nn.Module):
+    """Embedding, Linear: noise and a class become a feature map."""
+
+    def __init__(self, classes: int, noise_size: int, features: Shape) -> None:
+        super().__init__()
+        self.features = features
+        self.embedding = nn.Embedding(classes, noise_size)
+        self.linear = nn.Linear(3 * noise_size, prod(features))
+
+    def forward(self, noise: Tensor, classes: Tensor) -> Tensor:
+        meaning = self.embedding(classes)
+        code: Tensor = self.linear(torch.cat([noise, meaning, noise * meaning], 1))
+        return code.view(-1, *self.features).contiguous(memory_format=torch.channels_last)
+
+
+class Transformer(nn.Module):
+    """Embedding, Linear: a neuron of one layer becomes a shift of the feature map."""
+
+    def __init__(self, neurons: int, size: int, features: Shape) -> None:
+        super().__init__()
+        self.features = features
+        self.embedding = nn.Embedding(neurons, size)
+        self.linear = nn.Linear(size, prod(features), bias=False)
+        # A new transformer changes nothing, so a warm-started generator keeps its images.
+        nn.init.zeros_(self.linear.weight)
+
+    def forward(self, index: Tensor) -> Tensor:
+        """An index outside the layer gives no shift."""
+        nearest = index.clamp(0, self.embedding.num_embeddings - 1)
+        shift: Tensor = self.linear(self.embedding(nearest) * (nearest == index)[:, None])
+        return shift.view(-1, *self.features)
+
+
+class Generator(nn.Module):
+    """With no `layer_sizes` it has no transformers, and is a plain conditional generator."""
+
+    def __init__(
+        self,
+        shape: Shape,
+        classes: int,
+        noise_size: int,
+        width: int,
+        layer_sizes: Sequence[int] = (),
+    ) -> None:
+        super().__init__()
+        self.shape, self.noise_size = shape, noise_size
+        self.first_neurons = [0, *accumulate(layer_sizes)]
+        features = (width, *grid_size(shape, 4))
+        self.encoder = Encoder(classes, noise_size, features)
+        self.transformers = nn.ModuleList(
+            Transformer(neurons, noise_size, features) for neurons in layer_sizes
+        )
+        self.reconstructor = nn.Sequential(
+            *(ResidualBlock(width) for _ in range(4)),
+            nn.Upsample(scale_factor=2),
+            ResidualBlock(width),
+            nn.ReLU(),
+            nn.Conv2d(width, 4 * shape[0], 3, padding=1),
+            nn.PixelShuffle(2),
+        )
+        self.tanh = nn.Tanh()
+
+    def noise(self, classes: Tensor) -> Tensor:
+        return torch.randn(len(classes), self.noise_size, device=classes.device)
+
+    def forward(
+        self,
+        noise: Tensor,
+        classes: Tensor,
+        neurons: Tensor | None = None,
+        layer: int | None = None,
+    ) -> Tensor:
+        """Images in [0, 1]. Give `layer` when all neurons are in it: no other transformer runs."""
+        features = self.encoder(noise, classes)
+        if neurons is not None:
+            for index in range(len(self.transformers)) if layer is None else [layer]:
+                features = features + self.transformers[index](neurons - self.first_neurons[index])
+        images: Tensor = self.tanh(self.before_tanh(features))
+        return (images + 1) / 2
+
+    def before_tanh(self, features: Tensor) -> Tensor:
+        drawn: Tensor = self.reconstructor(features)
+        return drawn[..., : self.shape[1], : self.shape[2]].float()

@@ -1,0 +1,51 @@
+"""Networks as safetensors files that say how to rebuild them."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, TypeVar
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
+from torch import nn
+
+from fuzzgan.compute import Compute
+from fuzzgan.errors import FuzzGANError
+from fuzzgan.files import write_bytes
+
+M = TypeVar("M", bound=nn.Module)
+
+
+def build(kind: type[M], compute: Compute, **arguments: Any) -> M:
+    """A network with seeded random weights, which remembers its arguments for `save_network`."""
+    with compute.stream(kind.__name__).seeded():
+        network = kind(**arguments)
+    network.__dict__["arguments"] = arguments
+    return compute.place(network)
+
+
+def _serialise(network: nn.Module, metadata: dict[str, str] | None = None) -> bytes:
+    state = network.state_dict()
+    return save({name: value.cpu().contiguous() for name, value in state.items()}, metadata)
+
+
+def fingerprint(network: nn.Module) -> str:
+    """SHA-256 of the weights, the same on any device."""
+    return hashlib.sha256(_serialise(network)).hexdigest()
+
+
+def save_network(network: nn.Module, path: Path) -> None:
+    # One key only: safetensors writes several in no fixed order.
+    write_bytes(path, _serialise(network, {"arguments": json.dumps(network.arguments)}))
+
+
+def load_network(kind: type[M], path: Path, compute: Compute) -> M:
+    """A frozen network, in evaluation mode."""
+    try:
+        with safe_open(path, "pt") as file:
+            arguments = json.loads(file.metadata()["arguments"])
+        network = build(kind, compute, **arguments)
+        network.load_state_dict(load_file(path))
+    except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
+        raise FuzzGANError(f"Cannot load a {kind.__name__} from {path}: {error}") from error
+    return network.eval().requires_grad_(False)

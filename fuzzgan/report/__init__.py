@@ -1,0 +1,1 @@
+"""Markdown pages and figures, made from the stages' results."""

@@ -1,0 +1,86 @@
+"""Line charts: coverage, retraining and training curves."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
+
+from fuzzgan.fuzzing.methods import METHODS
+from fuzzgan.report.neuron_tables import GROWTH
+from fuzzgan.report.results import Results
+
+COLOURS = {"refereed": "#0072B2", "paper": "#D55E00", "real": "#333333", "real_errors": "#009E73"}
+GREY = "#888888"
+
+
+def coverage_chart(results: Results) -> Figure:
+    figure = Figure((8, 4.2), layout="constrained")
+    axes = figure.subplots()
+    for name, title in GROWTH.items():
+        curve = results.enhancement["growth"][name]["curve"]
+        colour, style = COLOURS[name.removesuffix("_unaimed")], "--" if "unaimed" in name else "-"
+        axes.plot(range(1, len(curve) + 1), curve, style, color=colour, label=title)
+    whole_set = 1 - len(results.enhancement["real_unreached"]) / results.neurons
+    axes.axhline(whole_set, color=GREY, linestyle=":", label="the whole test set")
+    paper = results.published
+    axes.plot(paper.coverage_tests, paper.coverage, "k*", markersize=10, label="the paper's figure")
+    axes.set(xlabel="Tests in the suite", ylabel="Neuron coverage", xscale="log")
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.grid(alpha=0.25)
+    axes.legend(loc="lower right")
+    return figure
+
+
+def retraining_chart(results: Results) -> Figure:
+    figure = Figure((10, 3.8), layout="constrained")
+    clean, mixed = figure.subplots(1, 2)
+    for name in ("control", *METHODS):
+        curve = [
+            results.models["before"]["clean"],
+            *results.models[name]["training"]["clean_by_epoch"],
+        ]
+        clean.plot(curve, "o-", color=COLOURS.get(name, GREY), label=name)
+    clean.set(title="Clean test set", xlabel="Epoch of retraining", ylabel="Accuracy")
+    clean.xaxis.set_major_locator(MaxNLocator(integer=True))
+    clean.legend()
+    for method in METHODS:
+        models = {"before": "before", "control": "control", method: "retrained"}
+        bars = mixed.bar(
+            [f"{title}\n{method}" for title in models.values()],
+            [results.models[model]["mixed"][method] for model in models],
+            color=["#CCCCCC", GREY, COLOURS[method]],
+        )
+        mixed.bar_label(bars, fmt="{:.1%}")
+    mixed.set(title="Other tests mixed with real images", ylim=(0, 1.08))
+    for axes in (clean, mixed):
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def training_chart(results: Results) -> Figure:
+    def curves(stage: str) -> pd.DataFrame:
+        return pd.DataFrame(results.stages[stage]["curves"]).set_index("step")
+
+    warm = curves("warm_start")
+    methods = {method: curves(f"train_{method}") for method in METHODS}
+    judges = {name: curves(f"train_judge-{name}")["loss"] for name in ("referee", "auditor")}
+    panels = {
+        "Target: loss": curves("train_target"),
+        "Judges: loss": pd.DataFrame(judges),
+        "Warm start: autoencoder loss": warm.filter(["autoencoder"]),
+        "Warm start: GAN losses": warm.filter(["generator", "discriminator"]),
+    }
+    for method, frame in methods.items():
+        panels[f"{method}: loss terms"] = frame.drop(columns="error_rate")
+        panels[f"{method}: error rate"] = frame[["error_rate"]]
+    figure = Figure((12, 5.6), layout="constrained")
+    for axes, (title, frame) in zip(figure.subplots(2, 4).flat, panels.items(), strict=True):
+        for name, values in frame.items():
+            axes.plot(values.dropna(), label=str(name))
+        axes.set(title=title, xlabel="Step")
+        axes.grid(alpha=0.25)
+        if frame.shape[1] > 1:
+            axes.legend(fontsize=8)
+        if "error_rate" in frame:
+            axes.set_ylim(0, 1.02)
+    return figure

@@ -1,0 +1,38 @@
+"""Numbers and tables as markdown."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from tabulate import tabulate
+
+NOT_RUN = "not run"
+NOTHING = "n/a"
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return NOTHING if share is None else f"{share:.{digits}%}"
+
+
+def gain(ratio: float | None) -> str:
+    return NOTHING if ratio is None else f"{ratio:+.1%}"
+
+
+def points(difference: float, digits: int = 1) -> str:
+    return f"{100 * difference:+.{digits}f} points"
+
+
+def with_interval(share: float, interval: Sequence[float]) -> str:
+    return f"{percent(share)} ({100 * interval[0]:.1f} to {100 * interval[1]:.1f})"
+
+
+def text(value: str) -> str:
+    """A name that stays text, whatever markup it holds."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(value.split()))
+
+
+def names(neurons: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in neurons) or "none"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return tabulate(list(rows), header, tablefmt="github", disable_numparse=True)

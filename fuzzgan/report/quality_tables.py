@@ -1,0 +1,97 @@
+"""Tables V and VI, and the comparison with the baselines."""
+
+from typing import Any
+
+from fuzzgan.fuzzing.methods import METHODS
+from fuzzgan.report.markdown import NOT_RUN, percent, table, with_interval
+from fuzzgan.report.results import SOURCES, Results
+
+NOT_REPORTED = "not reported"
+
+
+def inception_table(results: Results) -> str:
+    paper = results.published
+    rows = []
+    for name in ("real", *METHODS):
+        ours = results.inception.get(name)
+        published = paper.inception_real if name == "real" else paper.inception_generated
+        measured = [f"{ours['score']:.2f}", f"{ours['images']:,}"] if ours else [NOT_RUN, ""]
+        rows.append([SOURCES[name], f"{published:.2f}", *measured])
+    return table(["Images", "The paper", "Ours", "Sample size"], rows)
+
+
+def error_table(results: Results) -> str:
+    scores = [results.quality[method] for method in METHODS]
+    return table(
+        ["", "The paper", *(f"`{method}`" for method in METHODS)],
+        [
+            ["Candidates", "1,000", *(f"{s['candidates']:,}" for s in scores)],
+            [
+                "Errors (95% interval)",
+                percent(results.published.error_rate),
+                *(with_interval(s["errors"], s["errors_interval"]) for s in scores),
+            ],
+            [
+                "Confirmed faults (95% interval)",
+                NOT_REPORTED,
+                *(with_interval(s["confirmed"], s["confirmed_interval"]) for s in scores),
+            ],
+            *(
+                [
+                    key.title(),
+                    NOT_REPORTED,
+                    *(f"{percent(s[key])} of {s['sample']:,}" for s in scores),
+                ]
+                for key in ("distinct", "natural")
+            ),
+        ],
+    )
+
+
+def worst_class(score: dict[str, Any]) -> float:
+    return float(min(share for share in score["confirmed_by_class"] if share is not None))
+
+
+def comparison_table(results: Results) -> str:
+    rows = []
+    for name, title in SOURCES.items():
+        score, tuning = results.quality[name], results.stages["baselines"].get(name)
+        at_edge = tuning and tuning["strength"] in (min(tuning["grid"]), max(tuning["grid"]))
+        rows.append(
+            [
+                title,
+                f"{tuning['strength']:g}{' (end of its grid)' if at_edge else ''}"
+                if tuning
+                else "",
+                f"{score['candidates']:,}",
+                *map(percent, (score["errors"], score["confirmed"], worst_class(score))),
+                f"{score['sample']:,}",
+                *map(percent, (score["distinct"], score["natural"])),
+                score["pairs"],
+            ]
+        )
+    header = ["Method", "Strength", "Candidates", "Errors", "Confirmed", "Worst class"]
+    return table([*header, "Sample", "Distinct", "Natural", "Pairs"], rows)
+
+
+def wins(results: Results) -> list[str]:
+    """For each measure, every other source that beats the default method."""
+    scores = {
+        name: score | {"worst": worst_class(score)} for name, score in results.quality.items()
+    }
+    measures = {
+        "confirmed": "Confirmed faults",
+        "worst": "Confirmed in the worst class",
+        "distinct": "Distinct",
+        "natural": "Natural",
+        "pairs": "Pairs",
+    }
+    lines = []
+    for key, title in measures.items():
+        show = str if key == "pairs" else percent
+        ours = scores["refereed"][key]
+        ahead = [name for name in SOURCES if (scores[name][key] or 0) > (ours or 0)]
+        beaten = ", ".join(f"{SOURCES[name]} ({show(scores[name][key])})" for name in ahead)
+        verdict = f"is beaten by {beaten}" if ahead else "is not beaten"
+        lines.append(f"{title}: `refereed` ({show(ours)}) {verdict}.")
+    return lines

@@ -1,0 +1,81 @@
+"""All that the stages measured for one subject and budget."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fuzzgan.fuzzing.samples import Samples
+from fuzzgan.fuzzing.suite import Suite
+from fuzzgan.params import Subject
+from fuzzgan.report.published import Published
+
+# Every source of tests, in the order of the tables.
+SOURCES = {
+    "refereed": "FuzzGAN refereed",
+    "paper": "FuzzGAN paper",
+    "edit_real": "Our edit on real images",
+    "real": "Real images",
+    "affine": "Random affine",
+    "deephunter": "DeepHunter-style",
+    "dlfuzz": "DLFuzz-style",
+    "fgsm": "FGSM",
+    "pgd_l2": "L2 PGD",
+    "pgd_linf": "L∞ PGD",
+    "pgd_referee": "PGD with referee",
+}
+
+
+@dataclass(frozen=True)
+class Results:
+    """`stages` holds each stage's JSON result, by the stage's name."""
+
+    name: str
+    budget: str
+    seed: int
+    settings: Subject
+    published: Published
+    stages: dict[str, Any]
+    suites: dict[str, Suite]
+    samples: dict[str, Samples]
+
+    @property
+    def target(self) -> Any:
+        return self.stages["train_target"]
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.target["classes"])
+
+    @property
+    def neurons(self) -> int:
+        return sum(self.target["layers"].values())
+
+    @property
+    def quality(self) -> Any:
+        return self.stages["error_rate"]["sources"]
+
+    @property
+    def enhancement(self) -> Any:
+        return self.stages["enhancement"]
+
+    @property
+    def models(self) -> Any:
+        return self.stages["repair"]["models"]
+
+    @property
+    def inception(self) -> Any:
+        return self.stages["inception_score-baselines"] | self.stages["inception_score-ours"]
+
+    def trained_with(self, method: str) -> Any:
+        return self.stages[f"train_{method}"]["settings"]
+
+    def problems(self, *methods: str) -> list[str]:
+        """Why these methods' figures cannot be trusted. Empty when nothing was detected."""
+        found = [
+            problem for method in methods for problem in self.suites[method].summary["problems"]
+        ]
+        return list(dict.fromkeys(found + self.stages["error_rate"]["problems"]))
+
+    def mixed_gain(self, model: str, tests: str) -> tuple[float, float | None]:
+        """Accuracy gained on `tests` mixed with real images: as a difference, and relative."""
+        before, after = (self.models[name]["mixed"][tests] for name in ("before", model))
+        return after - before, after / before - 1 if before else None

@@ -1,0 +1,94 @@
+"""Reading params.yaml into typed settings. Each folder defines its own sections."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from fuzzgan.errors import FuzzGANError
+
+Budget = Literal["smoke", "quick", "full"]
+BUDGETS = get_args(Budget)
+
+
+def _refuse_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+# Not strict mode: PyYAML reads the 2e-05 that `dvc exp run -S` writes as a string.
+_Number = BeforeValidator(_refuse_boolean)
+Count = Annotated[int, Field(gt=0), _Number]
+CountOrZero = Annotated[int, Field(ge=0), _Number]
+Positive = Annotated[float, Field(gt=0), _Number]
+Weight = Annotated[float, Field(ge=0), _Number]
+Share = Annotated[float, Field(ge=0, le=1), _Number]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class General(Section):
+    """The keys at the top of params.yaml."""
+
+    subjects: Annotated[list[str], Field(min_length=1)]
+    budget: Budget
+    seed: CountOrZero
+    device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
+    cpu_bfloat16: bool
+    lambda1: Weight | None
+    lambda2: Weight | None
+
+
+S = TypeVar("S", bound=Section)
+
+
+def read_params(path: Path) -> dict[str, Any]:
+    try:
+        params = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise FuzzGANError(f"Cannot read {path}: {error}") from error
+    if not isinstance(params, dict):
+        raise FuzzGANError(f"{path} should hold keys and values.")
+    return params
+
+
+def at_budget(value: Any, budget: str, name: str) -> Any:
+    """Replace each `{smoke: a, quick: b, full: c}` inside `value` by its entry for `budget`."""
+    if not isinstance(value, dict):
+        return value
+    if value.keys().isdisjoint(BUDGETS):
+        return {key: at_budget(item, budget, f"{name}.{key}") for key, item in value.items()}
+    if value.keys() != set(BUDGETS):
+        raise FuzzGANError(
+            f"Bad parameters:\n  {name}: give one value, or one for each of {', '.join(BUDGETS)}"
+            f" (got {', '.join(map(str, value))})"
+        )
+    return value[budget]
+
+
+def validate(kind: type[S], value: Any, *location: str) -> S:
+    """Build a section, or name every bad key by its full path."""
+    try:
+        return kind.model_validate(value)
+    except ValidationError as error:
+        lines = []
+        for problem in error.errors():
+            name = ".".join(map(str, (*location, *problem["loc"])))
+            reason = {"extra_forbidden": "unknown key", "missing": "missing"}.get(
+                problem["type"], f"{problem['msg']} (got {problem['input']!r})"
+            )
+            lines.append(f"  {name}: {reason}")
+        raise FuzzGANError("Bad parameters:\n" + "\n".join(lines)) from None
+
+
+def general_settings(params: dict[str, Any]) -> General:
+    return validate(General, {key: params[key] for key in General.model_fields if key in params})
+
+
+def section(params: dict[str, Any], subject: str, budget: str, name: str, kind: type[S]) -> S:
+    value = at_budget(params.get(subject, {}).get(name, {}), budget, f"{subject}.{name}")
+    return validate(kind, value, subject, name)

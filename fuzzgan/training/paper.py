@@ -1,0 +1,76 @@
+"""Training the `paper` method: Equations 1 to 7, with the target's layers taken in turn."""
+
+import torch
+from torch import Tensor
+
+from fuzzgan.compute import Compute
+from fuzzgan.data.images import Dataset
+from fuzzgan.networks.discriminator import Discriminator
+from fuzzgan.networks.generator import Generator
+from fuzzgan.target.model import Target, min_max
+from fuzzgan.training import equations
+from fuzzgan.training.adversary import build_gan, discriminate
+from fuzzgan.training.loop import Curves, train
+from fuzzgan.training.settings import GanSettings, PaperSettings
+from fuzzgan.training.steps import GAN_BETAS, Batches, adam, descend
+
+
+def train_paper(
+    data: Dataset,
+    target: Target,
+    warm: tuple[Generator, Discriminator],
+    gan: GanSettings,
+    settings: PaperSettings,
+    compute: Compute,
+) -> tuple[Generator, Discriminator, Curves]:
+    lambda2 = settings.lambda2_by_layer(target.layers)
+    generator, discriminator = build_gan(data, gan, compute, target.layer_sizes)
+    if settings.warm_start:
+        generator.load_state_dict(warm[0].state_dict(), strict=False)  # It has no transformers.
+        discriminator.load_state_dict(warm[1].state_dict())
+    batches = Batches(data.train, settings.batch_size, compute)
+    generator_optimizer = adam(generator.parameters(), GAN_BETAS)
+    discriminator_optimizer = adam(discriminator.parameters(), GAN_BETAS)
+
+    def step(number: int) -> dict[str, Tensor]:
+        real, labels = batches[number]
+        layer = number % len(target.layers)
+        classes = torch.randint_like(labels, target.classes)
+        index = torch.randint_like(labels, target.layer_sizes[layer])
+        with compute.autocast():
+            neurons = index + generator.first_neurons[layer]
+            drawn = generator(generator.noise(classes), classes, neurons, layer)
+            on_real, on_drawn, real_classes, drawn_classes = discriminate(
+                discriminator, real, drawn
+            )
+        class_term = equations.class_loss(real_classes, labels)
+        if settings.class_head_sees_generated:
+            class_term = (class_term + equations.class_loss(drawn_classes, classes)) / 2
+        real_term = equations.real_loss(on_real, on_drawn)
+        loss = equations.discriminator_loss(class_term, real_term)
+        descend(discriminator_optimizer, loss, settings.learning_rate)
+
+        with compute.autocast():
+            on_drawn, drawn_classes = discriminator(drawn)
+        seen = target.observe(drawn)
+        outputs = seen.outputs[layer]
+        valid = equations.valid_loss(equations.class_loss(drawn_classes, classes), on_drawn)
+        error = equations.error_loss(
+            seen.logits if settings.error_outputs == "logits" else seen.logits.softmax(1), classes
+        )
+        neuron = equations.neuron_loss(
+            min_max(outputs) if settings.neuron_outputs == "scaled" else outputs, index
+        )
+        loss = equations.generator_loss(valid, error, neuron, settings.lambda1, lambda2[layer])
+        descend(generator_optimizer, loss, settings.learning_rate)
+        return {
+            "discriminator": real_term,
+            "valid": valid,
+            "error": error,
+            "neuron": neuron,
+            "error_rate": (seen.logits.argmax(1) != classes).float().mean(),
+        }
+
+    state = (generator, discriminator, generator_optimizer, discriminator_optimizer)
+    curves = train("paper", step, settings.epochs * batches.per_epoch, state, compute)
+    return generator.eval(), discriminator.eval(), curves

@@ -1,0 +1,1 @@
+"""Whether a test is real: confirmed, distinct, natural."""

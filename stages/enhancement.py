@@ -1,0 +1,36 @@
+"""Tables VII and VIII, and Figure 4: what aiming at neurons does."""
+
+from fuzzgan.coverage.settings import CoverageSettings
+from fuzzgan.evaluation.enhancement import measure_enhancement
+from fuzzgan.evaluation.growth import measure_growth
+from fuzzgan.evaluation.settings import EnhancementSettings
+from fuzzgan.files import write_json
+from fuzzgan.fuzzing.methods import METHODS, unaimed
+from fuzzgan.fuzzing.settings import FuzzSettings
+from stages.inputs import compute_for, load_data, load_target
+from stages.judges import load_judge, load_radii
+from stages.methods import load_method
+from stages.runner import Stage, run
+
+
+def main(stage: Stage) -> None:
+    settings, limits = (
+        stage.settings("enhancement", EnhancementSettings),
+        stage.settings("fuzz", FuzzSettings),
+    )
+    threshold = stage.settings("coverage", CoverageSettings).threshold
+    real, compute = load_data(stage).test, compute_for(stage)
+    target, referee = load_target(stage, compute), load_judge(stage, "referee", compute)
+    methods = {name: load_method(stage, name, target, compute) for name in METHODS}
+    methods |= {f"{name}_unaimed": unaimed(method) for name, method in methods.items()}
+    radius = load_radii(stage).distinct
+    with compute.seeded():
+        result = measure_enhancement(target, methods, real, threshold, settings)
+        result |= measure_growth(
+            target, methods, real, referee, radius, threshold, limits, settings
+        )
+    write_json(stage.result(stage.name), result)
+
+
+if __name__ == "__main__":
+    run(main)

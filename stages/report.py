@@ -1,0 +1,32 @@
+"""Write one subject's report: its page, figures, metrics and plot."""
+
+from pathlib import Path
+
+from fuzzgan.files import read_json
+from fuzzgan.fuzzing.methods import METHODS
+from fuzzgan.fuzzing.samples import load_sources
+from fuzzgan.fuzzing.suite import load_suite
+from fuzzgan.params import check_params
+from fuzzgan.report.pages import write_findings, write_report
+from fuzzgan.report.published import PUBLISHED
+from fuzzgan.report.results import Results
+from stages.runner import FINDINGS, GROUPS, Stage, run
+
+
+def main(stage: Stage) -> None:
+    results = Results(
+        name=stage.folder.name,
+        budget=stage.budget,
+        seed=stage.general.seed,
+        settings=check_params(stage.params)[stage.subject],
+        published=PUBLISHED[stage.subject],
+        stages={path.stem: read_json(path) for path in (stage.folder / "results").glob("*.json")},
+        suites={method: load_suite(stage.suite(method)) for method in METHODS},
+        samples=load_sources(stage.samples_folder, *GROUPS),
+    )
+    write_report(results, Path("reports") / results.name)
+    write_findings(results, FINDINGS / f"{results.name}.md")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -41,7 +41,9 @@ def _from_url(base: str, timeout: float, part: str) -> bytes:
             content += chunk
             if len(content) > MAX_FILE_BYTES:
                 raise FuzzGANError(f"it sent more than {MAX_FILE_BYTES:,} bytes")
-    return _gunzip(bytes(content))
+    # A server that calls the file's own gzip an encoding has had it undone by requests.
+    is_plain = response.headers.get("Content-Encoding") == "gzip" and content[:2] != b"\x1f\x8b"
+    return bytes(content) if is_plain else _gunzip(bytes(content))
 
 
 def _sources(settings: DownloadSettings, root: Path) -> dict[str, Source]:

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from fuzzgan.imaging.operations import (
+    affine_flow,
     blur,
     coordinates,
     edges,
@@ -54,6 +55,28 @@ def _splice(first: Tensor, second: Tensor) -> Tensor:
     return torch.where(side[:, None] > 0, first.flip(2), second.flip(3))
 
 
+def _topple(first: Tensor, _: Tensor) -> Tensor:
+    """Well-formed strokes in no known shape: the image on its side, perhaps mirrored."""
+    radians = uniform(first, 1.3, 1.85) * uniform(first, -1, 1).sign()
+    none = torch.zeros_like(radians)
+    return warp(
+        sometimes(0.5, first.flip(3), first), affine_flow(first, radians, none + 1, none, none)
+    )
+
+
+def _graft(first: Tensor, second: Tensor) -> Tensor:
+    """Patches of two classes, joined smoothly."""
+    field = random_field(first, 1, 3)
+    ink = (first + second).sum(1, keepdim=True) + 1e-6
+    middle = (field * ink).sum((2, 3), keepdim=True) / ink.sum((2, 3), keepdim=True)
+    return torch.lerp(first, second, (10 * (field - middle)).sigmoid())
+
+
+def _smudge(first: Tensor, second: Tensor) -> Tensor:
+    """The grey blur that a decoder draws when it is unsure."""
+    return blur(first + second + first.flip(2, 3)) * uniform(first, 0.3, 0.6)
+
+
 def _scribble(first: Tensor, _: Tensor) -> Tensor:
     return warp(first.flip(2), uniform(first, 0.45, 0.8) * random_field(first, 2, 5))
 
@@ -74,7 +97,22 @@ def _static(first: Tensor, _: Tensor) -> Tensor:
     return (torch.rand_like(first) - uniform(first, 0, 0.9)) * uniform(first, 0, 4)
 
 
-_SPOILERS = (_morph, _fade, _overlay, _splice, _scribble, _fragment, _blot, _static)
+def _noise(first: Tensor, second: Tensor) -> Tensor:
+    return sometimes(0.25, _static(first, second), _blot(first, second))
+
+
+_SPOILERS = (
+    _morph,
+    _graft,
+    _fade,
+    _overlay,
+    _splice,
+    _topple,
+    _smudge,
+    _scribble,
+    _fragment,
+    _noise,
+)
 
 
 def spoil(images: Tensor, labels: Tensor) -> Tensor:

@@ -1,0 +1,73 @@
+"""Data and stand-in networks that the tests make for themselves."""
+
+import gzip
+import hashlib
+import struct
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from fuzzgan.data.images import Images
+from fuzzgan.data.mnist_files import FILES
+from fuzzgan.validity.judge import Judge
+
+ROOT = Path(__file__).parent.parent
+
+
+def stripes(count, shape, classes):
+    """A bright bar whose height in the image gives the class, with random ends and noise."""
+    generator = torch.Generator().manual_seed(count)
+    labels = torch.arange(count) % classes
+    _, height, width = shape
+    centre = (labels + 0.5) / classes * height + torch.randn(count, generator=generator) * 0.4
+    rows = (-((torch.arange(height) + 0.5 - centre[:, None]) ** 2) / 2).exp()
+    start = torch.rand(count, 1, generator=generator) * width / 2
+    columns = (torch.arange(width) >= start) & (torch.arange(width) < start + width / 2)
+    noise = torch.rand(count, *shape, generator=generator) * 0.1
+    images = (rows[:, None, :, None] * columns[:, None, None, :] + noise).clamp(0, 1)
+    return Images((images * 255).to(torch.uint8), labels)
+
+
+def idx_files(train, test, side=12, classes=4):
+    """The four decompressed files of a small MNIST look-alike, by key."""
+    files = {}
+    for name, count in (("train", train), ("test", test)):
+        images = stripes(count, (1, side, side), classes)
+        header = struct.pack(">4I", 2051, count, side, side)
+        files[f"{name}_images"] = header + images.pixels.numpy().tobytes()
+        files[f"{name}_labels"] = struct.pack(">2I", 2049, count) + bytes(images.labels.tolist())
+    return files
+
+
+def checksums(files):
+    return {part: hashlib.md5(content).hexdigest() for part, content in files.items()}
+
+
+def write_mirror(folder, files):
+    (folder / "mnist").mkdir(parents=True)
+    for part, content in files.items():
+        (folder / "mnist" / f"{FILES[part]}.gz").write_bytes(gzip.compress(content))
+
+
+class Reads(nn.Module):
+    """Gives the pixels of one row as its logits, so that a test can write the answers."""
+
+    def __init__(self, row, outputs):
+        super().__init__()
+        self.row, self.outputs = row, outputs
+        self.scale = nn.Parameter(torch.tensor(20.0), requires_grad=False)
+
+    def forward(self, images):
+        return self.scale * images[:, 0, self.row, : self.outputs]
+
+
+def scripted(*rows):
+    """Pixels (N, 1, rows, 4). Each argument lists the lit column of that row, image by image."""
+    lit = nn.functional.one_hot(torch.tensor(rows).T, 4)
+    return (lit * 255).to(torch.uint8)[:, None]
+
+
+def reading_judge(row):
+    """Three classes and "none of these"."""
+    return Judge(Reads(row, 4), 0.9)

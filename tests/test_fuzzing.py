@@ -1,0 +1,166 @@
+"""The target reads row 0 of an image and the referee row 1. Row 2 is noise."""
+
+import json
+from collections import Counter
+
+import pandas as pd
+import pytest
+import torch
+from PIL import Image
+from scipy.spatial.distance import pdist
+
+from fuzzgan.errors import FuzzGANError
+from fuzzgan.fuzzing.loop import Findings, fuzz
+from fuzzgan.fuzzing.methods import Method, unaimed
+from fuzzgan.fuzzing.samples import halve
+from fuzzgan.fuzzing.settings import FuzzSettings
+from fuzzgan.fuzzing.suite import load_suite, save_suite
+from fuzzgan.networks.weights import fingerprint
+from fuzzgan.target.model import Target
+from tests.making import Reads, reading_judge, scripted
+
+# Neurons 0 to 2 are its logits, and 3 to 5 their softmax.
+TARGET = Target(Reads(0, 3), [], (1, 3, 4))
+
+
+def method(answer=lambda _, neurons: neurons % 3, shows=lambda classes: classes, refereed=False):
+    def draw(classes, neurons):
+        rows = scripted(answer(classes, neurons).tolist(), shows(classes).tolist()) / 255
+        return torch.cat([rows, torch.rand(len(rows), 1, 1, 4)], 2)
+
+    return Method(TARGET, draw, refereed)
+
+
+def run(generator, radius=0.0, **changes):
+    limits = {"desired_coverage": 1, "min_tests": 0, "max_tests": 50, "max_attempts": 400}
+    settings = FuzzSettings(**limits | {"attempts_per_neuron": 1000, "batch_size": 32} | changes)
+    return fuzz(generator, reading_judge(1), radius, 0.6, settings, progress=False)
+
+
+@pytest.mark.parametrize("batch_size", [1, 7, 200])
+def test_every_test_is_aimed_at_a_neuron_that_is_still_uncovered(batch_size):
+    found = run(method(), batch_size=batch_size)
+    assert found.stopped == "coverage"
+    assert sorted((found.neurons % 3).tolist()) == [0, 1, 2]
+    assert (found.predicted != found.tests.labels).all()
+    assert found.active.any(0).all()
+
+
+@pytest.mark.parametrize("batch_size", [1, 64])
+def test_batches_count_attempts_as_the_plain_algorithm_does(batch_size):
+    """Three tests are needed, and two attempts in three succeed: 4.5 attempts on average."""
+    attempts = [run(method(), batch_size=batch_size).attempts for _ in range(200)]
+    assert sum(attempts) / 200 == pytest.approx(4.5, abs=0.35)
+
+
+def test_aiming_at_random_needs_more_tests():
+    assert sum(len(run(unaimed(method())).tests) for _ in range(20)) > 20 * 4
+
+
+def test_the_suite_fills_to_its_minimum_after_full_coverage():
+    found = run(method(), min_tests=45)
+    assert (len(found.tests), found.stopped) == (45, "coverage")
+    assert set(found.neurons.tolist()) == set(range(6))
+
+
+def test_a_target_that_is_never_wrong_stops_at_the_attempt_limit():
+    found = run(method(answer=lambda classes, _: classes))
+    assert (len(found.tests), found.attempts, found.stopped) == (0, 400, "attempts")
+
+
+def test_an_unreachable_neuron_does_not_take_over_the_suite():
+    found = run(method(answer=lambda _, neurons: neurons % 2), max_tests=200, attempts_per_neuron=5)
+    assert (len(found.tests), found.stopped) == (200, "size")
+    assert found.active.any(0).tolist() == [True, True, False] * 2
+    assert max(Counter(found.neurons.tolist()).values()) < 60
+
+
+def test_a_tie_is_not_an_error():
+    blank = Method(TARGET, lambda classes, _: torch.zeros(len(classes), 1, 3, 4), refereed=False)
+    assert len(run(blank).tests) == 0
+
+
+def test_verdicts_are_taken_on_8_bit_pixels():
+    def draw(classes, neurons):
+        return 0.0019 * method().draw(classes, neurons)
+
+    assert len(run(Method(TARGET, draw, refereed=False)).tests) == 0
+
+
+def test_only_what_the_referee_passes_is_kept_or_covers():
+    def rubbish(classes):
+        return torch.full_like(classes, 3)
+
+    assert run(method(shows=rubbish)).stopped == "coverage"
+    found = run(method(shows=rubbish, refereed=True))
+    assert (len(found.tests), found.stopped) == (0, "attempts")
+
+
+def test_a_refereed_suite_has_no_near_duplicates():
+    for refereed in (True, False):
+        found = run(method(refereed=refereed), radius=0.5, min_tests=50)
+        assert (pdist(found.tests.pixels.flatten(1) / 255).min() >= 0.5) == refereed
+
+
+def test_halves_share_nothing(data):
+    first, second = halve(data.test, 25)
+    assert (len(first), len(second)) == (25, 25)
+    assert len((first + second).pixels.unique(dim=0)) == 50
+
+
+def findings_of(images, target):
+    count = len(images)
+    active = torch.ones(count, target.neurons, dtype=torch.bool)
+    active[:, 1] = False
+    neurons = torch.arange(count)
+    return Findings(images, (images.labels + 1) % 3, neurons, torch.ones(count), active, 99, "size")
+
+
+@pytest.mark.parametrize("count", [0, 9])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_suite_reads_back_exactly(tmp_path, data, target, count, channels):
+    images, classes = data.test[:count], ["007", "NA", '../é, "x"']
+    images = type(images)(images.pixels[:, :channels], images.labels)
+    save_suite(tmp_path / "suite", findings_of(images, target), target, classes, {"seed": 5})
+    suite = load_suite(tmp_path / "suite")
+    assert torch.equal(suite.tests.pixels, images.pixels)
+    assert torch.equal(suite.tests.labels, images.labels)
+    assert torch.equal(suite.predicted, (images.labels + 1) % 3)
+    assert [path.name for path in tmp_path.iterdir()] == ["suite"]
+
+
+@pytest.fixture
+def saved(tmp_path, data, target):
+    save_suite(tmp_path, findings_of(data.test[:4], target), target, data.classes, {"seed": 5})
+    return tmp_path
+
+
+def test_the_suite_format(saved, target):
+    row = pd.read_csv(saved / "manifest.csv").iloc[1].tolist()
+    assert row == ["b/000001.png", "b", "c", "conv1:1", 1.0]
+    with Image.open(saved / row[0]) as image:
+        assert (image.mode, image.size) == ("RGB", (18, 13))
+    expected = {"format_version": 1, "seed": 5, "candidates": 99, "uncovered": ["conv1:1"]}
+    expected["target_fingerprint"] = fingerprint(target.network)
+    assert json.loads((saved / "summary.json").read_text()).items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("summary.json", b'"format_version": 1', b'"format_version": 2', "format 2"),
+        ("summary.json", b'"tests": 4', b'"tests": 5', "lists 4 of 5"),
+        ("manifest.csv", b"000001", b"gone", "gone.png"),
+        ("manifest.csv", b"png,b,", b"png,z,", "class 'z'"),
+    ],
+)
+def test_a_damaged_suite_is_refused(saved, file, old, new, message):
+    (saved / file).write_bytes((saved / file).read_bytes().replace(old, new))
+    with pytest.raises(FuzzGANError, match=message):
+        load_suite(saved)
+
+
+def test_a_suite_never_overwrites(saved, data, target):
+    with pytest.raises(FuzzGANError, match="already holds files"):
+        save_suite(saved, findings_of(data.test[:1], target), target, data.classes, {})
+    assert len(load_suite(saved).tests) == 4

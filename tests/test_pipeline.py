@@ -1,0 +1,204 @@
+"""The smoke pipeline through real DVC, on data made here. Tests start from one finished run."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from fuzzgan.fuzzing.suite import load_suite
+from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.networks.weights import fingerprint, load_network
+from fuzzgan.target.model import Target
+from tests.making import ROOT, checksums, idx_files, write_mirror
+
+pytestmark = pytest.mark.slow
+
+ARTIFACTS = Path("artifacts/mnist-smoke")
+PROJECT = ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore")
+UNTOUCHED_BY_LAMBDA = {
+    "download@mnist",
+    *(f"{name}@mnist-smoke" for name in ("train_target", "calibrate", "warm_start", "baselines")),
+    *(f"train_judge@mnist-smoke-{name}" for name in ("referee", "auditor")),
+    *(f"{name}@mnist-smoke-baselines" for name in ("inception_score", "retrain")),
+}
+
+
+def environment(folder):
+    return os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "FUZZGAN_MIRROR": "../mirror",
+        "DVC_SITE_CACHE_DIR": str(folder.parent / "site-cache"),
+    }
+
+
+def call(folder, command, succeeds=True):
+    result = subprocess.run(
+        command.split(), cwd=folder, env=environment(folder), text=True, capture_output=True
+    )
+    assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
+    return result.stdout if succeeds else result.stdout + result.stderr
+
+
+def stages_run(output):
+    return set(re.findall(r"Running stage '(.+)'", output))
+
+
+def contents(folder):
+    files = (p for name in ("artifacts", "reports") for p in (folder / name).rglob("*"))
+    return {
+        p.relative_to(folder): p.read_bytes()
+        for p in files
+        if p.is_file() and "timings" not in p.parts
+    }
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pipeline") / "project"
+    for package in ("fuzzgan", "stages"):
+        shutil.copytree(ROOT / package, folder / package)
+    (folder / ".dvc").mkdir()
+    for name in PROJECT:
+        shutil.copy(ROOT / name, folder / name)
+    files = idx_files(train=2200, test=300)
+    write_mirror(folder.parent / "mirror", files)
+    params = yaml.safe_load((ROOT / "params.yaml").read_bytes())
+    params |= {"budget": "smoke", "device": "cpu", "lambda1": None}
+    params["mnist"]["download"] |= {"md5": checksums(files), "mirrors": [], "wheel": None}
+    (folder / "params.yaml").write_text(yaml.safe_dump(params))
+    for command in (
+        "git init",
+        "git config user.name test",
+        "git config user.email test@localhost",
+    ):
+        call(folder, command)
+    for command in ("dvc repro", "git add .", "git commit --no-gpg-sign -m smoke"):
+        call(folder, command)
+    return folder
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    shutil.copytree(finished.parent, tmp_path, dirs_exist_ok=True)
+    return tmp_path / "project"
+
+
+def test_the_report_is_whole(finished):
+    page = (finished / "reports/mnist-smoke/README.md").read_text("utf-8")
+    tables = (
+        f"### Table {number}:" for number in ("I", "II", "III", "IV", "V", "VI", "VII", "VIII")
+    )
+    for heading in (
+        *tables,
+        "### Figure 4",
+        "### Figure 5",
+        "### Figure 6",
+        "### Retraining matrix",
+    ):
+        assert heading in page
+    assert re.search(r"\| Real images +\| 2\.52 +\| not run", page)
+    assert not re.search(r"\b(nan|None)\b", page)
+    for file in (finished / "reports").rglob("README.md"):
+        for link in re.findall(r"]\(([^)#]+)", file.read_text("utf-8")):
+            assert (file.parent / link).exists() or (ROOT / link.removeprefix("../../")).exists()
+    assert not list((finished / ".resume").glob("*"))
+
+
+@pytest.mark.parametrize("method", ["paper", "refereed"])
+def test_a_saved_suite_fails_the_saved_target(finished, compute, method):
+    folder = finished / ARTIFACTS / f"suite-{method}"
+    network = load_network(LeNet1, finished / ARTIFACTS / "weights/target.safetensors", compute)
+    suite, target = load_suite(folder), Target(network, [], network.shape)
+    assert suite.summary["target_fingerprint"] == fingerprint(network)
+    assert len(suite.tests) > 0
+    assert target.predict(suite.tests.pixels).tolist() == suite.predicted.tolist()
+    assert (suite.predicted != suite.tests.labels).all()
+    if method == "refereed":
+        assert pd.read_csv(folder / "manifest.csv")["referee_confidence"].min() > 0.9
+
+
+def test_a_second_repro_does_nothing_and_report_edits_retrain_nothing(project):
+    assert stages_run(call(project, "dvc repro")) == set()
+    with (project / "fuzzgan/report/templates/subject.md.jinja").open("a") as template:
+        template.write("More.\n")
+    assert stages_run(call(project, "dvc repro")) == {"report@mnist-smoke"}
+
+
+def test_a_problem_is_said_on_the_first_page_and_in_the_metrics(project):
+    path = project / ARTIFACTS / "suite-refereed/summary.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"problems": ["It has collapsed."]}))
+    call(project, f"{sys.executable} -m stages.report mnist smoke")
+    call(project, f"{sys.executable} -m stages.summary")
+    page = (project / "reports/README.md").read_text("utf-8")
+    assert page.index("It has collapsed.") < page.index("no valid result for `refereed`")
+    assert not json.loads((project / "reports/mnist-smoke/metrics.json").read_text())["refereed"][
+        "valid"
+    ]
+
+
+def test_the_same_seed_gives_the_same_bytes(project, finished):
+    for folder in ("artifacts", "reports", ".dvc/cache"):
+        shutil.rmtree(project / folder)
+    call(project, "dvc repro")
+    ours, theirs = contents(project), contents(finished)
+    assert ours.keys() == theirs.keys()
+    assert [path for path in ours if ours[path] != theirs[path]] == []
+
+
+def test_a_lambda_experiment_reruns_only_what_lambda_affects(project):
+    ran = stages_run(call(project, "dvc exp run -S lambda1=0.1"))
+    assert {"train_paper@mnist-smoke", "train_refereed@mnist-smoke", "report@mnist-smoke"} <= ran
+    assert set(yaml.safe_load((project / "dvc.lock").read_text())["stages"]) >= UNTOUCHED_BY_LAMBDA
+    assert ran.isdisjoint(UNTOUCHED_BY_LAMBDA)
+    difference = json.loads(call(project, "dvc metrics diff --json"))[
+        "reports/mnist-smoke/metrics.json"
+    ]
+    assert difference["refereed.lambda1"]["new"] == difference["paper.lambda1"]["new"] == 0.1
+    assert "refereed.confirmed" in call(project, "dvc exp show --csv")
+    assert "coverage.csv" in call(project, "dvc plots diff --json")
+
+
+def test_a_temporary_experiment_shares_the_data_and_spares_the_workspace(project, finished):
+    shutil.rmtree(project.parent / "mirror")
+    ran = stages_run(call(project, "dvc exp run --temp -S mnist.repair.real_images=30"))
+    assert ran - {"summary"} == {"check", "repair@mnist-smoke", "report@mnist-smoke"}
+    assert contents(project) == contents(finished)
+
+
+def test_a_bad_parameter_stops_the_pipeline_before_any_training(project):
+    output = call(project, "dvc exp run -S seed=1 -S mnist.retrain.epochs=0", succeeds=False)
+    assert "mnist.retrain.epochs" in output
+    assert "Traceback" not in output
+    assert stages_run(output) == {"check"}
+
+
+def test_a_killed_stage_resumes_only_under_the_same_settings(project, finished):
+    often = (
+        "import runpy, time, fuzzgan.training.loop as loop; loop.CHECKPOINT_SECONDS = 0;"
+        "loop.tqdm = lambda steps, *_, **__: (time.sleep(60 * (n == 20)) or n for n in steps);"
+        "runpy.run_module('stages.warm_start', run_name='__main__', alter_sys=True)"
+    )
+    command = [sys.executable, "-c", often, "mnist", "smoke"]
+    with subprocess.Popen(command, cwd=project, env=environment(project)) as process:
+        while process.poll() is None and not list(project.glob(".resume/*.pt")):
+            time.sleep(0.05)
+        process.kill()
+    (checkpoint,) = project.glob(".resume/*.pt")
+    params, stage = project / "params.yaml", f"{sys.executable} -m stages.warm_start mnist smoke"
+    original = params.read_text()
+    params.write_text(original.replace("dropout: 0.1", "dropout: 0.2"))
+    call(project, stage)
+    assert checkpoint.exists()
+    assert contents(project) != contents(finished)
+    params.write_text(original)
+    call(project, stage)
+    assert not checkpoint.exists()
+    assert contents(project) == contents(finished)

@@ -200,14 +200,14 @@ stages:
   error_rate:
     matrix: {subject: "${subjects}", budget: ["${budget}"]}
     cmd: python -m stages.error_rate ${item.subject} ${item.budget}
-    params: [seed, device, "${item.subject}.split", "${item.subject}.validity"]
+    params: [
+      seed, device, "${item.subject}.split", "${item.subject}.validity", "${item.subject}.coverage"]
     deps: [
       stages/error_rate.py, stages/inputs.py, stages/judges.py, stages/runner.py,
       fuzzgan/compute.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/coverage/neuron_coverage.py, fuzzgan/data, fuzzgan/evaluation/quality.py,
-      fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target,
-      fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity,
-      "artifacts/${item.subject}.json",
+      fuzzgan/coverage, fuzzgan/data, fuzzgan/evaluation/quality.py, fuzzgan/fuzzing,
+      fuzzgan/imaging, fuzzgan/networks, fuzzgan/target, fuzzgan/training/hinges.py,
+      fuzzgan/training/settings.py, fuzzgan/validity, "artifacts/${item.subject}.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors",
@@ -263,10 +263,9 @@ stages:
     deps: [
       stages/retrain.py, stages/inputs.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/errors.py,
       fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/data, fuzzgan/evaluation/retraining.py,
-      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/samples.py, fuzzgan/networks/lenet.py,
-      fuzzgan/networks/weights.py, fuzzgan/target, fuzzgan/training/classifier.py,
-      fuzzgan/training/loop.py, fuzzgan/training/settings.py, fuzzgan/training/steps.py,
-      "artifacts/${item.subject}.json",
+      fuzzgan/fuzzing/samples.py, fuzzgan/networks/lenet.py, fuzzgan/networks/weights.py,
+      fuzzgan/target, fuzzgan/training/classifier.py, fuzzgan/training/loop.py,
+      fuzzgan/training/settings.py, fuzzgan/training/steps.py, "artifacts/${item.subject}.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/samples/${item.variant}"]
     outs:

@@ -39,8 +39,8 @@ mnist:
   judges:   # The referee and the auditor: two architectures, one recipe.
     width: {smoke: 8, quick: 32, full: 32}
     steps: {smoke: 150, quick: 5000, full: 20000}
-    batch_size: 96
-    spoilt_per_batch: 32   # Extra images of no class, made from the real ones.
+    batch_size: 88
+    spoilt_per_batch: 40   # Extra images of no class, made from the real ones.
     learning_rate: 0.004
     augmentation: 1.0      # Strength of the changes that a judge learns to read through.
 
@@ -61,24 +61,24 @@ mnist:
 
   warm_start:   # A clean generator: first an autoencoder's decoder, then half of a GAN.
     batch_size: 64
-    autoencoder_steps: {smoke: 150, quick: 1000, full: 4000}
+    autoencoder_steps: {smoke: 400, quick: 1000, full: 4000}
     autoencoder_learning_rate: 0.002
     encoder_width: 256
     reconstruction_weight: 1.0   # Against the KL term.
-    adversarial_steps: {smoke: 20, quick: 4000, full: 30000}
+    adversarial_steps: {smoke: 4, quick: 4000, full: 30000}
     generator_learning_rate: 0.0004
     discriminator_learning_rate: 0.001
 
   paper:   # The paper's method: Equations 1 to 7.
     lambda1: 0.5
-    lambda2: {conv1: 5, pool1: 5, conv2: 5, pool2: 5, logits: 5, softmax: 5}
+    lambda2: {conv1: 3, pool1: 3, conv2: 4, pool2: 4, logits: 4, softmax: 2}
     batch_size: 128
     learning_rate: 0.0002
     epochs: {smoke: 1, quick: 4, full: 100}
     warm_start: {smoke: true, quick: true, full: false}
     error_outputs: softmax             # What Equation 6 takes as dnn(x): logits or softmax.
     neuron_outputs: scaled             # What Equation 7 takes: raw or scaled.
-    class_head_sees_generated: false   # true is Equation 2 as written.
+    class_head_sees_generated: true    # Equation 2 as written. false: real images only.
 
   refereed:   # The default method: a learned, bounded edit of the clean generator's images.
     lambda1: 1.0
@@ -86,7 +86,7 @@ mnist:
     batch_size: 32
     learning_rate: 0.003
     max_gradient_norm: 1.0
-    steps: {smoke: 30, quick: 5000, full: 30000}
+    steps: {smoke: 30, quick: 6500, full: 30000}
     noise_scale: 0.65          # Below 1, the clean generator draws its more legible images.
     edit:
       width: {smoke: 8, quick: 48, full: 48}
@@ -100,8 +100,8 @@ mnist:
     referee_margin: 5.5        # In logits: how sure the referee should stay.
     referee_weight: 1.5
     spread_radii: 1.6          # Images of a batch should be this many distinct radii apart.
-    spread_weight: 0.32
-    realism_weight: 0.12       # Of fooling the discriminator.
+    spread_weight: 0.38
+    realism_weight: 0.17       # Of fooling the discriminator.
     discriminator_learning_rate: 0.0002
     discriminator_every: 4     # Steps of the edit for each step of the discriminator.
 
@@ -111,7 +111,7 @@ mnist:
   fuzz:   # Algorithm 1.
     desired_coverage: 1.0
     min_tests: {smoke: 40, quick: 2000, full: 2000}   # Coverage stops the loop only from here.
-    max_tests: {smoke: 40, quick: 2000, full: 2000}
+    max_tests: {smoke: 50, quick: 2500, full: 2500}
     max_attempts: {smoke: 500, quick: 50000, full: 50000}
     attempts_per_neuron: 100   # Then an uncovered neuron is no longer singled out.
     batch_size: 125
@@ -157,8 +157,7 @@ mnist:
   retrain:   # Figure 5 and the retraining matrix. The same for every source and for the control.
     epochs: {smoke: 1, quick: 5, full: 5}
     batch_size: 128
-    learning_rate: 0.002
-    test_copies: 1   # How often each test appears in an epoch.
+    learning_rate: 0.008
 
   repair:
     real_images: {smoke: 40, quick: 2000, full: 2000}   # Held out, mixed with the scoring tests.

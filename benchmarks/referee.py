@@ -54,8 +54,9 @@ def read_ratings(source: Path, shape: Shape) -> tuple[Images, Tensor]:
         ratings = ratings.apply(lambda column: column.str.strip())
         arrays = {path.stem: content for path, content in files.items() if path.suffix == ".npy"}
         pixels = np.stack([np.load(BytesIO(arrays[name])).reshape(shape) for name in ratings["ID"]])
-        if pixels.dtype.kind != "f":
-            raise ValueError(f"its images should be floats in [0, 1], and are {pixels.dtype}")
+        # Some of the published images overshoot 1 a little.
+        if pixels.dtype.kind != "f" or pixels.max() > 2:
+            raise ValueError("its images should be floats in [0, 1]")
         labels = ratings["Expected"].astype(int)
     except KeyError as error:
         raise FuzzGANError(f"The ratings in {source} lack a column or an image: {error}") from error

@@ -49,6 +49,12 @@ class Compute:
         digest = hashlib.sha256(f"{self.seed}/{name}".encode()).digest()
         return replace(self, seed=int.from_bytes(digest[:7]))
 
+    def part(self, name: str) -> "Compute":
+        """For one of several trainings in a job: the same seed, and a checkpoint of its own."""
+        return replace(
+            self, checkpoint=self.checkpoint and self.checkpoint.with_suffix(f".{name}.pt")
+        )
+
     @contextmanager
     def seeded(self) -> Iterator[None]:
         """Seed PyTorch for the block, then give the caller's random state back."""

@@ -12,7 +12,6 @@ from fuzzgan.evaluation.settings import (
     EnhancementSettings,
     InceptionSettings,
     RepairSettings,
-    RetrainSettings,
     SampleSettings,
 )
 from fuzzgan.fuzzing.settings import FuzzSettings
@@ -48,7 +47,7 @@ class Subject(Section):
     baselines: BaselineSettings
     inception_score: InceptionSettings
     enhancement: EnhancementSettings
-    retrain: RetrainSettings
+    retrain: ClassifierSettings
     repair: RepairSettings
 
     @model_validator(mode="after")

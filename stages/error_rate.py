@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from tqdm import tqdm
 
+from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.evaluation.quality import Panel
 from fuzzgan.files import read_json, write_json
 from fuzzgan.fuzzing.methods import METHODS
@@ -18,6 +19,7 @@ from stages.runner import GROUPS, Stage, run, warn
 
 def main(stage: Stage) -> None:
     settings = stage.settings("validity", ValiditySettings)
+    threshold = stage.settings("coverage", CoverageSettings).threshold
     data, compute = load_data(stage), compute_for(stage)
     referee, auditor = (load_judge(stage, name, compute) for name in ("referee", "auditor"))
     target, radii = load_target(stage, compute), load_radii(stage)
@@ -29,9 +31,14 @@ def main(stage: Stage) -> None:
     result = {
         "auditor": asdict(score),
         "problems": warn(judge_problems("auditor", score, target_accuracy, settings)),
-        "sources": {name: panel.score_candidates(samples.candidates) for name, samples in sources},
+        "sources": {
+            name: panel.score_candidates(samples.candidates)
+            | panel.score_tests(samples.for_retraining + samples.for_scoring, threshold)
+            for name, samples in sources
+        },
         "suites": {
-            name: panel.score_suite(load_suite(stage.suite(name)).tests) for name in METHODS
+            name: panel.score_suite(load_suite(stage.suite(name)).tests, threshold)
+            for name in METHODS
         },
     }
     write_json(stage.result(stage.name), result)

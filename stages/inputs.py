@@ -21,6 +21,8 @@ from stages.runner import Stage
 def compute_for(stage: Stage) -> Compute:
     """Each stage draws from a random stream of its own."""
     device = choose_device(stage.general.device)
+    # Left on, convolutions on a GPU would round verdicts to 10 bits.
+    torch.backends.cudnn.allow_tf32 = False
     bfloat16 = stage.general.cpu_bfloat16 and has_native_bfloat16(device)
     return Compute(device, stage.general.seed, bfloat16).stream(stage.name)
 

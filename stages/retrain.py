@@ -1,17 +1,22 @@
 """Retrain the target once on each source's tests, and once on none as the control."""
 
+from dataclasses import replace
+
 from fuzzgan.evaluation.retraining import retrain
-from fuzzgan.evaluation.settings import RetrainSettings
 from fuzzgan.files import write_json
 from fuzzgan.fuzzing.samples import load_sources
 from fuzzgan.networks.weights import save_network
-from stages.inputs import compute_for, load_data, load_target
+from fuzzgan.training.settings import ClassifierSettings
+from stages.inputs import load_data, load_target, resumable
 from stages.runner import Stage, run
 
 
 def main(stage: Stage) -> None:
-    group, settings = stage.variant, stage.settings("retrain", RetrainSettings)
-    data, compute = load_data(stage), compute_for(stage)
+    group, settings = stage.variant, stage.settings("retrain", ClassifierSettings)
+    inputs = sorted((stage.samples_folder / group).iterdir())
+    data, compute = load_data(stage), resumable(stage, settings, stage.weights("target"), *inputs)
+    # One random stream for both groups, so that runs differ only by their tests.
+    compute = replace(compute, seed=stage.general.seed)
     target = load_target(stage, compute)
     sources = load_sources(stage.samples_folder, group)
     tests = {name: samples.for_retraining for name, samples in sources.items()}
@@ -19,7 +24,7 @@ def main(stage: Stage) -> None:
         tests["control"] = data.train[:0]
     result = {}
     for name, added in tests.items():
-        network, curve = retrain(name, target.network, data, added, settings, compute)
+        network, curve = retrain(name, target.network, data, added, settings, compute.part(name))
         save_network(network, stage.retrained(group, name))
         result[name] = {"tests": len(added), "clean_by_epoch": curve}
     write_json(stage.result(stage.name), result)

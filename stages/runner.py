@@ -81,7 +81,8 @@ def run(main: Callable[[Stage], None]) -> None:
         stage = Stage(Path(sys.argv[0]).stem, **arguments)
         main(stage)
         if stage.checkpoint:
-            stage.checkpoint.unlink(missing_ok=True)
+            for path in stage.checkpoint.parent.glob(f"{stage.checkpoint.stem}*.pt"):
+                path.unlink(missing_ok=True)
         seconds = round(time.perf_counter() - started, 1)
         write_json(stage.folder / "timings" / f"{stage.name}.json", {"seconds": seconds})
 

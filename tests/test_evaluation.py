@@ -44,7 +44,8 @@ def test_no_faults_give_no_shares():
 
 
 def test_a_suite_scored_by_hand():
-    score = PANEL.score_suite(CANDIDATES[1:])
+    score = PANEL.score_suite(CANDIDATES[1:], 0.6)
+    assert score["covered"] == 4
     assert score["auditor_reads"] == 4 / 5
     assert score["confusions"] == [
         {"label": 0, "predicted": 1, "tests": [0, 1]},

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
+from fuzzgan.imaging import augment
 from fuzzgan.imaging.augment import spoil, vary
 from fuzzgan.imaging.operations import affine_flow, blur, edges, smooth, warp
 from tests.making import stripes
@@ -45,3 +46,14 @@ def test_a_judges_images_are_valid_for_any_batch(count, shape):
     for changed in (vary(images, 1), spoil(images, labels)):
         assert changed.shape == images.shape
         assert 0 <= changed.min() <= changed.max() <= 1
+
+
+@pytest.mark.parametrize("count", [10, 11, 32, 41])
+def test_every_way_of_spoiling_gets_its_share(monkeypatch, count):
+    spoilers = [lambda first, _, n=n: torch.full_like(first, n / 10) for n in range(10)]
+    monkeypatch.setattr(augment, "_SPOILERS", spoilers)
+    _, shares = spoil(*stripes(count, (1, 4, 4), 3).on("cpu"))[:, 0, 0, 0].unique(
+        return_counts=True
+    )
+    assert len(shares) == 10
+    assert shares.max() - shares.min() <= 1

@@ -7,6 +7,7 @@ from typing import Any
 from scipy.stats import binomtest
 from torch import Tensor
 
+from fuzzgan.coverage.neuron_coverage import activated
 from fuzzgan.data.images import Images
 from fuzzgan.target.model import Target
 from fuzzgan.validity.distances import Radii, distinct_share, nearest_distances
@@ -64,15 +65,22 @@ class Panel:
             "pairs": len(set(pairs)),
         }
 
-    def score_suite(self, tests: Images) -> dict[str, Any]:
+    def score_tests(self, tests: Images, threshold: float) -> dict[str, Any]:
+        read = self.auditor.probabilities(tests.pixels).argmax(1)
+        covered = activated(self.target.scaled_outputs(tests.pixels), threshold).any(0)
+        return {
+            "tests": len(tests),
+            "auditor_reads": share(read == tests.labels),
+            "covered": int(covered.sum()),
+        }
+
+    def score_suite(self, tests: Images, threshold: float) -> dict[str, Any]:
         """`confusions` lists the confirmed faults by (intended, predicted), commonest first."""
         predicted, confirmed = self.verdicts(tests)
         rows = defaultdict(list)
         for row in confirmed.nonzero()[:, 0].tolist():
             rows[int(tests.labels[row]), int(predicted[row])].append(row)
-        read = self.auditor.probabilities(tests.pixels).argmax(1)
-        return {
-            "auditor_reads": share(read == tests.labels),
+        return self.score_tests(tests, threshold) | {
             "confirmed": int(confirmed.sum()),
             "confusions": [
                 {"label": label, "predicted": answer, "tests": found}

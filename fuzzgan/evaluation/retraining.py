@@ -7,8 +7,8 @@ from torch import nn
 
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Dataset, Images
-from fuzzgan.evaluation.settings import RetrainSettings
 from fuzzgan.training.classifier import accuracy, train_classifier
+from fuzzgan.training.settings import ClassifierSettings
 
 
 def retrain(
@@ -16,12 +16,12 @@ def retrain(
     network: nn.Module,
     data: Dataset,
     tests: Images,
-    settings: RetrainSettings,
+    settings: ClassifierSettings,
     compute: Compute,
 ) -> tuple[nn.Module, list[float]]:
     """A retrained copy of `network`, and its clean test accuracy after each epoch."""
     copy = deepcopy(network)
-    images = sum([tests] * settings.test_copies, data.train)
+    images = data.train + tests
     curves = train_classifier(
         name, copy, images, settings, compute, lambda: {"accuracy": accuracy(copy, data.test)}
     )

@@ -1,5 +1,4 @@
 from fuzzgan.settings import Count, Section
-from fuzzgan.training.settings import ClassifierSettings
 
 
 class SampleSettings(Section):
@@ -19,10 +18,6 @@ class EnhancementSettings(Section):
     suite_size: Count
     max_attempts: Count
     runs: Count
-
-
-class RetrainSettings(ClassifierSettings):
-    test_copies: Count
 
 
 class RepairSettings(Section):

@@ -30,7 +30,7 @@ class Suite:
 
 def _folder_name(label: str) -> str:
     """Percent-encoded, so that no class name can leave the suite's folder."""
-    return quote(label, safe="").replace(".", "%2E")
+    return quote(label, safe="").replace(".", "%2E") or "%"
 
 
 def save_suite(

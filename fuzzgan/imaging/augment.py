@@ -119,6 +119,8 @@ def spoil(images: Tensor, labels: Tensor) -> Tensor:
     """One image of no class for each input, made from it and from an image of another class."""
     other = torch.rand(len(labels), len(labels), device=labels.device) + (labels[:, None] != labels)
     partners = images[other.argmax(1)]
-    shares = zip(images.chunk(len(_SPOILERS)), partners.chunk(len(_SPOILERS)), strict=True)
-    spoilt = [spoiler(*pair) for spoiler, pair in zip(_SPOILERS, shares, strict=False)]
+    shares = zip(
+        _SPOILERS, *(x.tensor_split(len(_SPOILERS)) for x in (images, partners)), strict=True
+    )
+    spoilt = [spoiler(first, second) for spoiler, first, second in shares if len(first)]
     return torch.cat(spoilt).clamp(0, 1)

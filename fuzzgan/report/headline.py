@@ -17,6 +17,7 @@ def _coverage(results: Results, method: str) -> float:
 
 def headline_table(results: Results) -> str:
     paper = results.published
+    sampled = f"(over {paper.sampled_neurons})"
     published = {
         "Errors, of all candidates": percent(paper.error_rate),
         "Confirmed faults, of all candidates": NOT_REPORTED,
@@ -24,9 +25,13 @@ def headline_table(results: Results) -> str:
         f"Inception score (real images: {_inception(results, 'real')})": (
             f"{paper.inception_generated:.2f} (real: {paper.inception_real:.2f})"
         ),
-        "Output of the neuron aimed at": gain(paper.output_gain),
-        "Activations of the neuron aimed at": gain(paper.activation_gain),
-        f"Coverage with {results.settings.enhancement.suite_size} tests": percent(paper.coverage),
+        f"Output of the neuron aimed at, over all {results.neurons}": (
+            f"{gain(paper.output_gain)} {sampled}"
+        ),
+        "Its activations": f"{gain(paper.activation_gain)} {sampled}",
+        f"Coverage with up to {results.settings.enhancement.suite_size} tests": percent(
+            paper.coverage
+        ),
         "Relative gain from retraining": gain(paper.retraining_gain),
         "The same gain for the control": NOT_REPORTED,
     }

@@ -23,6 +23,7 @@ class Published:
     error_rate: float
     # Original output, processed output and activations: on real images, then on generated ones.
     neuron_examples: dict[str, tuple[tuple[float, float, int], tuple[float, float, int]]]
+    sampled_neurons: int
     output_gain: float
     activation_gain: float
     coverage: float
@@ -57,6 +58,7 @@ PUBLISHED = {
             "a": ((1.1183, 0.5964, 61), (1.9561, 0.8560, 100)),
             "b": ((-44.81, 0.6130, 57), (-70.08, 0.9853, 100)),
         },
+        sampled_neurons=12,
         output_gain=0.7622,
         activation_gain=1.0890,
         coverage=1.0,

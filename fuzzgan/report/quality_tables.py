@@ -74,6 +74,17 @@ def comparison_table(results: Results) -> str:
     return table([*header, "Sample", "Distinct", "Natural", "Pairs"], rows)
 
 
+def tests_table(results: Results) -> str:
+    scores = ((title, results.quality[name]) for name, title in SOURCES.items())
+    return table(
+        ["Method", "Tests", "Auditor reads the class", f"Neurons covered, of {results.neurons}"],
+        (
+            [title, f"{s['tests']:,}", percent(s["auditor_reads"]), s["covered"]]
+            for title, s in scores
+        ),
+    )
+
+
 def wins(results: Results) -> list[str]:
     """For each measure, every other source that beats the default method."""
     scores = {
@@ -85,10 +96,12 @@ def wins(results: Results) -> list[str]:
         "distinct": "Distinct",
         "natural": "Natural",
         "pairs": "Pairs",
+        "auditor_reads": "Auditor reads the class",
+        "covered": "Neurons covered",
     }
     lines = []
     for key, title in measures.items():
-        show = str if key == "pairs" else percent
+        show = str if key in ("pairs", "covered") else percent
         ours = scores["refereed"][key]
         ahead = [name for name in SOURCES if (scores[name][key] or 0) > (ours or 0)]
         beaten = ", ".join(f"{SOURCES[name]} ({show(scores[name][key])})" for name in ahead)

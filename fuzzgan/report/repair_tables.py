@@ -8,7 +8,10 @@ from fuzzgan.report.results import SOURCES, Results
 
 
 def repair_table(results: Results) -> str:
-    rows = [["The paper", "retrained", "", "", "", "", gain(results.published.retraining_gain)]]
+    paper = results.published
+    # Its mixed set has two real images for each test, and at first every test is wrong.
+    implied = f"≈ {percent(2 * paper.accuracy * paper.retraining_gain, 0)}"
+    rows = [["The paper", "retrained", "", implied, "", "", gain(paper.retraining_gain)]]
     for method in METHODS:
         for model, title in {"before": "before", "control": "control", method: "retrained"}.items():
             score, (difference, ratio) = results.models[model], results.mixed_gain(model, method)
@@ -21,9 +24,9 @@ def repair_table(results: Results) -> str:
 
 
 def _fault_sources(results: Results) -> list[str]:
-    """`paper` is left out: nothing has checked its tests' labels."""
+    """Not `paper`, whose labels are unchecked, nor `edit_real`, which would count ours twice."""
     counts = results.stages["repair"]["scoring_tests"]
-    return [name for name in SOURCES if name != "paper" and counts[name]]
+    return [name for name in SOURCES if name not in ("paper", "edit_real") and counts[name]]
 
 
 def mean_repair(results: Results, model: str) -> float | None:

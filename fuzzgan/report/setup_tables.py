@@ -67,5 +67,13 @@ def settings_table(results: Results) -> str:
             ],
             ["λ1", paper.lambda1, *(f"{s['lambda1']:g}" for s in both)],
             ["λ2", "not given", *lambda2],
+            [
+                "Equation 2 takes",
+                "real and generated",
+                "",
+                "real and generated" if faithful["class_head_sees_generated"] else "real images",
+            ],
+            ["Equation 6 takes", "dnn(x)", "", f"the target's {faithful['error_outputs']}"],
+            ["Equation 7 takes", "a layer's outputs", "", f"{faithful['neuron_outputs']} outputs"],
         ],
     )

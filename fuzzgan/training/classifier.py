@@ -40,4 +40,4 @@ def train_classifier(
         network.eval()
         return {"loss": loss} | ({} if (number + 1) % batches.per_epoch else after_epoch())
 
-    return train(name, step, steps, [network, optimizer], compute)
+    return train(name, step, steps, [network, optimizer], compute, batches.per_epoch)

@@ -17,22 +17,28 @@ from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import atomic
 
 CHECKPOINT_SECONDS = 15.0
-CURVE_POINTS = 60
+CURVE_POINTS = 100
 
 Curves = list[dict[str, float]]
 State = Sequence[nn.Module | Optimizer]
 
 
 def train(
-    name: str, step: Callable[[int], dict[str, Tensor]], steps: int, state: State, compute: Compute
+    name: str,
+    step: Callable[[int], dict[str, Tensor]],
+    steps: int,
+    state: State,
+    compute: Compute,
+    epoch: int | None = None,
 ) -> Curves:
     """Call `step` for each step number, and return what it reports, averaged over stretches.
 
     `state` must hold all that `step` changes. Each step is seeded by its number, so no random
-    state is saved. The caller removes the checkpoint once it has stored the result.
+    state is saved. The caller removes the checkpoint once it has stored the result. No stretch is
+    longer than `epoch` steps.
     """
     done, curves = _resume(compute.checkpoint, state)
-    stretch = math.ceil(steps / CURVE_POINTS)
+    stretch = min(math.ceil(steps / CURVE_POINTS), epoch or steps)
     reported: dict[str, list[Tensor]] = defaultdict(list)
     saved_at = time.monotonic()
     for number in tqdm(range(done, steps), name, total=steps, initial=done, mininterval=1):
@@ -49,7 +55,8 @@ def train(
                 "Lower its learning rate or its loss weights."
             )
         curves.append({"step": number + 1, **means})
-        if compute.checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+        due = number + 1 == steps or time.monotonic() - saved_at >= CHECKPOINT_SECONDS
+        if compute.checkpoint and due:
             with atomic(compute.checkpoint) as scratch:
                 torch.save((number + 1, curves, [part.state_dict() for part in state]), scratch)
             saved_at = time.monotonic()

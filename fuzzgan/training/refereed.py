@@ -40,7 +40,7 @@ def train_refereed(
     )
     batches = Batches(data.train, settings.batch_size, compute)
     editor_optimizer = adam(editor.parameters())
-    discriminator_optimizer = adam(discriminator.requires_grad_().parameters(), GAN_BETAS)
+    discriminator_optimizer = adam(discriminator.train().requires_grad_().parameters(), GAN_BETAS)
 
     def step(number: int) -> dict[str, Tensor]:
         real, classes = batches[number]

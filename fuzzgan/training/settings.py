@@ -17,7 +17,7 @@ class JudgeSettings(Section):
     width: Count
     steps: Count
     batch_size: Count
-    spoilt_per_batch: Count
+    spoilt_per_batch: Annotated[Count, Field(ge=10)]
     learning_rate: Positive
     augmentation: Annotated[Weight, Field(ge=0.25, le=2)]
 

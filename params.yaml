@@ -82,26 +82,32 @@ mnist:
 
   refereed:   # The default method: a learned, bounded edit of the clean generator's images.
     lambda1: 1.0
-    lambda2: {conv1: 3, pool1: 3, conv2: 6, pool2: 6, logits: 5, softmax: 10}
+    lambda2: {conv1: 3.5, pool1: 3.5, conv2: 7.5, pool2: 7.5, logits: 7.5, softmax: 15}
     batch_size: 32
     learning_rate: 0.003
     max_gradient_norm: 1.0
-    steps: {smoke: 30, quick: 6500, full: 30000}
-    noise_scale: 0.65          # Below 1, the clean generator draws its more legible images.
+    steps: {smoke: 30, quick: 9000, full: 30000}
+    noise_scale: 0.55          # Below 1, the clean generator draws its more legible images.
     edit:
       width: {smoke: 8, quick: 48, full: 48}
       rounds: {smoke: 1, quick: 3, full: 3}   # Each costs one gradient of the target.
       cell_pixels: 4           # The edit's fields have one value for each cell of this side.
-      max_warp: 0.28           # In half-widths of the image.
+      max_warp: 0.25           # In half-widths of the image.
       max_stroke_pixels: 1.0   # How far an outline may move in or out.
-      max_fade: 0.4            # The share by which ink may weaken or strengthen.
+      max_fade: 0.45           # The share by which ink may weaken or strengthen.
     error_margin: 1.5          # In logits: how wrong the target should be.
     neuron_margin: 0.05        # How far the neuron should lead its layer, as a share of its range.
-    referee_margin: 5.5        # In logits: how sure the referee should stay.
+    rare:                      # Neurons that real images seldom activate.
+      images: 10000            # Training images on which that is measured.
+      below: 0.03              # Seldom: on fewer than this share of them.
+      output: 0.72             # The scaled output to aim for, in place of leading the layer.
+      weight: 4                # A factor on their lambda2.
+      practice: 3              # How much more often training aims at them.
+    referee_margin: 6.0        # In logits: how sure the referee should stay.
     referee_weight: 1.5
     spread_radii: 1.6          # Images of a batch should be this many distinct radii apart.
-    spread_weight: 0.38
-    realism_weight: 0.17       # Of fooling the discriminator.
+    spread_weight: 0.15
+    realism_weight: 0.2        # Of fooling the discriminator.
     discriminator_learning_rate: 0.0002
     discriminator_every: 4     # Steps of the edit for each step of the discriminator.
 
@@ -131,7 +137,7 @@ mnist:
     dlfuzz_neurons: 5
     dlfuzz_neuron_weight: 1.0
     error_margin: 1.5    # These three are for PGD with the referee's hinge.
-    referee_margin: 5.5
+    referee_margin: 6.0
     referee_weight: 1.5
     strengths:           # Each baseline runs at the one that yields most faults past the referee.
       affine: [0.6, 0.8, 1.0, 1.2, 1.4, 1.7]

@@ -7,15 +7,16 @@ from fuzzgan.networks.editor import Editor
 from fuzzgan.networks.generator import Generator
 from fuzzgan.networks.weights import load_network
 from fuzzgan.target.model import Target
-from fuzzgan.training.hinges import Aim
+from fuzzgan.training.aim import Aim
 from fuzzgan.training.settings import RefereedSettings
 from stages.runner import Stage
 
 
 def load_edit(stage: Stage, target: Target, compute: Compute) -> tuple[Editor, Aim]:
     """The edit steers by the weights that it was trained with."""
-    settings = RefereedSettings(**read_json(stage.result("train_refereed"))["settings"])
-    return load_network(Editor, stage.weights("refereed"), compute), Aim(target, settings)
+    trained = read_json(stage.result("train_refereed"))
+    aim = Aim(target, RefereedSettings(**trained["settings"]), trained["rare_neurons"])
+    return load_network(Editor, stage.weights("refereed"), compute), aim
 
 
 def load_method(stage: Stage, name: str, target: Target, compute: Compute) -> Method:

@@ -1,11 +1,13 @@
 """Train the edit of the `refereed` method against the discriminator."""
 
+from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.files import write_json
 from fuzzgan.networks.discriminator import Discriminator
 from fuzzgan.networks.generator import Generator
 from fuzzgan.networks.judges import Referee
 from fuzzgan.networks.summary import describe
 from fuzzgan.networks.weights import load_network, save_network
+from fuzzgan.training.aim import Aim, rare_neurons
 from fuzzgan.training.refereed import train_refereed
 from fuzzgan.training.settings import RefereedSettings
 from stages.inputs import load_data, load_target, resumable
@@ -21,19 +23,24 @@ def main(stage: Stage) -> None:
     clean, critic, referee = map(
         stage.weights, ("clean_generator", "clean_discriminator", "referee")
     )
-    compute = resumable(stage, settings, radius, clean, critic, referee, stage.weights("target"))
+    threshold = stage.settings("coverage", CoverageSettings).threshold
+    compute = resumable(
+        stage, settings, radius, threshold, clean, critic, referee, stage.weights("target")
+    )
+    data, target = load_data(stage), load_target(stage, compute)
+    rare = rare_neurons(target, data.train.pixels, threshold, settings.rare)
     editor, curves = train_refereed(
-        load_data(stage),
-        load_target(stage, compute),
+        data,
+        Aim(target, settings, rare),
         load_network(Referee, referee, compute),
         (load_network(Generator, clean, compute), load_network(Discriminator, critic, compute)),
         radius,
-        settings,
         compute,
     )
     save_network(editor, stage.weights("refereed"))
     result = {
         "settings": settings.model_dump(),
+        "rare_neurons": rare,
         "networks": {"Editor": describe(editor)},
         "curves": curves,
     }

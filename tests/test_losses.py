@@ -4,8 +4,10 @@ import pytest
 import torch
 from torch import tensor
 
-from fuzzgan.target.model import Observation
+from fuzzgan.target.model import Observation, Target
 from fuzzgan.training import equations, hinges
+from fuzzgan.training.aim import Aim, rare_neurons
+from tests.making import Reads, scripted
 
 ODDS = tensor([[0, log(3)]])  # Probabilities 1/4 and 3/4.
 FIRST, SECOND = tensor([0]), tensor([1])
@@ -38,8 +40,9 @@ def test_neuron_hinge_looks_only_at_the_neurons_layer():
     hidden, logits = tensor([[1.0, 2, 5]] * 3), tensor([[-30.0, 10]] * 3)
     seen = Observation(logits, [hidden, logits.abs(), logits.softmax(1)])
     layer_of = tensor([0, 0, 0, 1, 1, 2, 2])
-    losses = hinges.neuron_hinge(seen, layer_of, tensor([1, 3, 5]), goal=0.25)
-    assert losses.tolist() == [0.25 + 3 / 4, 0, 0.25 + 1]
+    losses = hinges.neuron_hinge(seen, layer_of, tensor([1, 3, 5]), goal=tensor(0.25))
+    # The last trails the only other neuron by the whole range, of which a tenth is the least span.
+    assert losses.expm1().tolist() == pytest.approx([0.25 + 3 / 4, 0, 0.25 + 10])
 
 
 def test_spread_hinge():
@@ -53,13 +56,30 @@ def test_identical_images_give_a_finite_slope():
     assert images.grad.isfinite().all()
 
 
-def test_lambdas_weigh_the_aim(target, data, smoke):
-    images, classes = data.test[:2].on("cpu")
-    neurons = tensor([0, 8])  # In conv1 and in conv2.
+def test_the_lowest_neuron_of_a_layer_still_has_a_slope():
+    hidden, logits = tensor([[1.0, 2, 5]], requires_grad=True), torch.zeros(1, 2)
+    seen = Observation(logits, [hidden, logits, logits])
+    hinges.neuron_hinge(seen, tensor([0, 0, 0, 1, 1, 2, 2]), FIRST, tensor(0.0)).backward()
+    assert hidden.grad[0, 0] < 0
+
+
+def test_lambdas_and_rarity_weigh_the_aim(target, data, smoke):
+    images, classes = data.test[:3].on("cpu")
+    neurons = tensor([0, 8, 9])  # One of conv1, and two of conv2.
     seen, settings = target.observe(images), smoke.refereed.overridden(3.0, 0.0)
     settings.lambda2["conv2"] = 7.0
+    goals = tensor([settings.neuron_margin] * 2 + [settings.rare.output - 1])
     error = hinges.error_hinge(seen.logits, classes, settings.error_margin)
-    neuron = hinges.neuron_hinge(seen, target.layer_of, neurons, settings.neuron_margin)
+    neuron = hinges.neuron_hinge(seen, target.layer_of, neurons, goals)
     assert neuron.min() > 0
-    expected = 3 * error + tensor([0, 7]) * neuron
-    torch.testing.assert_close(hinges.Aim(target, settings)(images, classes, neurons), expected)
+    aim = Aim(target, settings, ["conv2:1"])
+    expected = 3 * error + tensor([0, 7, 7 * settings.rare.weight]) * neuron
+    torch.testing.assert_close(aim(images, classes, neurons), expected)
+    counts = aim.neurons_to_practise(100_000).bincount()
+    assert counts[9] / counts[8] == pytest.approx(settings.rare.practice, rel=0.1)
+
+
+def test_rare_neurons(smoke):
+    real = scripted([0] * 60 + [1] * 39 + [2])
+    found = rare_neurons(Target(Reads(0, 3), [], (1, 1, 4)), real, 0.6, smoke.refereed.rare)
+    assert found == ["logits:2", "softmax:2"]

@@ -73,6 +73,8 @@ def finished(tmp_path_factory):
     params = yaml.safe_load((ROOT / "params.yaml").read_bytes())
     params |= {"budget": "smoke", "device": "cpu", "lambda1": None}
     params["mnist"]["download"] |= {"md5": checksums(files), "mirrors": [], "wheel": None}
+    # From random weights, as at the full budget: on such easy data a warm start makes no errors.
+    params["mnist"]["paper"]["warm_start"] = False
     (folder / "params.yaml").write_text(yaml.safe_dump(params))
     for command in (
         "git init",

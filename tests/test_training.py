@@ -9,6 +9,7 @@ from fuzzgan.networks.judges import Auditor, Referee
 from fuzzgan.networks.weights import build, fingerprint
 from fuzzgan.training import loop
 from fuzzgan.training.adversary import build_gan
+from fuzzgan.training.aim import Aim
 from fuzzgan.training.classifier import accuracy, train_classifier
 from fuzzgan.training.judge import train_judge
 from fuzzgan.training.paper import train_paper
@@ -55,7 +56,9 @@ def trainers(data, target, smoke):
             frozen(*build_gan(data, smoke.gan, compute)),
             edited(smoke.refereed, steps=8),
         )
-        return train_refereed(data, target, referee, start, 2.0, settings, compute)
+        return train_refereed(
+            data, Aim(target, settings, ["conv1:0"]), referee, start, 2.0, compute
+        )
 
     return {each.__name__: each for each in (classifier, judge, warm, paper, refereed)}
 

@@ -11,7 +11,7 @@ from fuzzgan.data.images import Images, to_pixels
 from fuzzgan.networks.editor import Editor
 from fuzzgan.networks.generator import Generator
 from fuzzgan.target.model import Target
-from fuzzgan.training.hinges import Aim
+from fuzzgan.training.aim import Aim
 
 METHODS = ("refereed", "paper")
 

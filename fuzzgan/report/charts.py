@@ -2,7 +2,7 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
 
 from fuzzgan.fuzzing.methods import METHODS
 from fuzzgan.report.neuron_tables import GROWTH
@@ -24,7 +24,8 @@ def coverage_chart(results: Results) -> Figure:
     paper = results.published
     axes.plot(paper.coverage_tests, paper.coverage, "k*", markersize=10, label="the paper's figure")
     axes.set(xlabel="Tests in the suite", ylabel="Neuron coverage", xscale="log")
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.grid(alpha=0.25)
     axes.legend(loc="lower right")
@@ -43,14 +44,18 @@ def retraining_chart(results: Results) -> Figure:
     clean.set(title="Clean test set", xlabel="Epoch of retraining", ylabel="Accuracy")
     clean.xaxis.set_major_locator(MaxNLocator(integer=True))
     clean.legend()
-    for method in METHODS:
-        models = {"before": "before", "control": "control", method: "retrained"}
+    for place, method in enumerate(METHODS):
         bars = mixed.bar(
-            [f"{title}\n{method}" for title in models.values()],
-            [results.models[model]["mixed"][method] for model in models],
+            [3.5 * place + bar for bar in range(3)],
+            [results.models[model]["mixed"][method] for model in ("before", "control", method)],
             color=["#CCCCCC", GREY, COLOURS[method]],
+            label=[*(["_", "_"] if place else ["before", "control"]), f"retrained: {method}"],
         )
         mixed.bar_label(bars, fmt="{:.1%}")
+    mixed.set_xticks(
+        [3.5 * place + 1 for place in range(len(METHODS))], [f"{m} tests" for m in METHODS]
+    )
+    mixed.legend(loc="lower center", ncols=2)
     mixed.set(title="Other tests mixed with real images", ylim=(0, 1.08))
     for axes in (clean, mixed):
         axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -4,8 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from fuzzgan.target.model import Observation, Target
-from fuzzgan.training.settings import RefereedSettings
+from fuzzgan.target.model import Observation
 
 
 def margin(logits: Tensor, classes: Tensor) -> Tensor:
@@ -24,14 +23,19 @@ def referee_hinge(referee_logits: Tensor, classes: Tensor, goal: float) -> Tenso
     return F.relu(goal - margin(referee_logits.float(), classes))
 
 
-def neuron_hinge(seen: Observation, layer_of: Tensor, neurons: Tensor, goal: float) -> Tensor:
-    """Zero once the neuron leads its layer by `goal`, as a share of the layer's range."""
+def neuron_hinge(seen: Observation, layer_of: Tensor, neurons: Tensor, goal: Tensor) -> Tensor:
+    """Zero once the neuron leads its layer by `goal`, as a share of the layer's range.
+
+    It grows logarithmically, so that a neuron far out of reach does not drown the other terms.
+    """
     # The logits rank as their softmax does, and their slope does not vanish.
     outputs = torch.cat([*seen.outputs[:-1], seen.logits], 1)
     elsewhere = layer_of != layer_of[neurons, None]
-    layer = outputs.masked_fill(elsewhere, -torch.inf)
-    span = layer.amax(1) - outputs.masked_fill(elsewhere, torch.inf).amin(1)
-    return F.relu(goal - margin(layer, neurons) / span.detach().clamp_min(1e-6))
+    layer, floor = (outputs.masked_fill(elsewhere, fill) for fill in (-torch.inf, torch.inf))
+    # Measured from the lowest of the others: a neuron that is itself lowest would have no slope.
+    span = layer.amax(1) - floor.scatter(1, neurons[:, None], torch.inf).amin(1)
+    narrowest = (layer.amax(1) - floor.amin(1)).detach() / 10 + 1e-6
+    return F.relu(goal - margin(layer, neurons) / torch.maximum(span, narrowest)).log1p()
 
 
 def spread_hinge(images: Tensor, goal: float) -> Tensor:
@@ -41,20 +45,3 @@ def spread_hinge(images: Tensor, goal: float) -> Tensor:
     distances = (squares + squares[:, None] - 2 * flat @ flat.T).clamp_min(1e-6).sqrt()
     itself = torch.eye(len(flat), dtype=torch.bool, device=flat.device)
     return F.relu(goal - distances.masked_fill(itself, torch.inf).amin(1))
-
-
-class Aim:
-    """The error and neuron terms. They need only the target, so they also steer the edit."""
-
-    def __init__(self, target: Target, settings: RefereedSettings) -> None:
-        self.target, self.settings = target, settings
-        by_layer = torch.tensor(settings.lambda2_by_layer(target.layers), device=target.device)
-        self._lambda2 = by_layer[target.layer_of]
-
-    def loss(self, seen: Observation, classes: Tensor, neurons: Tensor) -> Tensor:
-        error = error_hinge(seen.logits, classes, self.settings.error_margin)
-        neuron = neuron_hinge(seen, self.target.layer_of, neurons, self.settings.neuron_margin)
-        return self.settings.lambda1 * error + self._lambda2[neurons] * neuron
-
-    def __call__(self, images: Tensor, classes: Tensor, neurons: Tensor) -> Tensor:
-        return self.loss(self.target.observe(images), classes, neurons)

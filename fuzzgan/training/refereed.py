@@ -1,6 +1,5 @@
 """Training the `refereed` method: the clean generator is left alone, and only the edit learns."""
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -10,26 +9,24 @@ from fuzzgan.networks.discriminator import Discriminator
 from fuzzgan.networks.editor import Editor
 from fuzzgan.networks.generator import Generator
 from fuzzgan.networks.weights import build
-from fuzzgan.target.model import Target
 from fuzzgan.training.adversary import discriminate
+from fuzzgan.training.aim import Aim
 from fuzzgan.training.equations import real_loss
-from fuzzgan.training.hinges import Aim, referee_hinge, spread_hinge
+from fuzzgan.training.hinges import referee_hinge, spread_hinge
 from fuzzgan.training.loop import Curves, train
-from fuzzgan.training.settings import RefereedSettings
 from fuzzgan.training.steps import GAN_BETAS, Batches, adam, descend, rise_and_fall
 
 
 def train_refereed(
     data: Dataset,
-    target: Target,
+    aim: Aim,
     referee: nn.Module,
     warm: tuple[Generator, Discriminator],
     distinct_radius: float,
-    settings: RefereedSettings,
     compute: Compute,
 ) -> tuple[Editor, Curves]:
     generator, discriminator = warm
-    aim = Aim(target, settings)
+    target, settings = aim.target, aim.settings
     editor = build(
         Editor,
         compute,
@@ -44,7 +41,7 @@ def train_refereed(
 
     def step(number: int) -> dict[str, Tensor]:
         real, classes = batches[number]
-        neurons = torch.randint_like(classes, target.neurons)
+        neurons = aim.neurons_to_practise(len(classes))
         with compute.autocast():
             clean = generator(settings.noise_scale * generator.noise(classes), classes)
             edited = editor(clean, classes, neurons, aim)

@@ -79,12 +79,21 @@ class EditSettings(Section):
     max_fade: Share
 
 
+class RareSettings(Section):
+    images: Count
+    below: Share
+    output: Share
+    weight: Positive
+    practice: Positive
+
+
 class RefereedSettings(MethodSettings):
     steps: Count
     noise_scale: Positive
     edit: EditSettings
     error_margin: Weight
     neuron_margin: Weight
+    rare: RareSettings
     referee_margin: Weight
     referee_weight: Weight
     spread_radii: Weight

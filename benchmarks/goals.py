@@ -5,12 +5,8 @@ from pathlib import Path
 
 from fuzzgan.files import read_json
 from fuzzgan.report.markdown import gain, percent, points, table
+from fuzzgan.report.neuron_tables import tests_to_match
 from fuzzgan.report.quality_tables import worst_class
-
-
-def _longest(counts: list[int | None]) -> str:
-    done = [count for count in counts if count is not None]
-    return f"{max(done)} ({len(done)} of {len(counts)} suites)" if done else "never"
 
 
 def figures(folder: Path) -> dict[str, object]:
@@ -37,8 +33,8 @@ def figures(folder: Path) -> dict[str, object]:
         "Both, given random neurons": ", ".join(map(gain, unaimed.values())),
         "Neurons covered by a small suite": f"{min(growth['covered'])} to {max(growth['covered'])}",
         "Neurons covered by the test set": total - len(neurons["real_unreached"]),
-        "Most tests needed to match the test set": _longest(growth["tests_to_match"]),
-        "The same, given random neurons": _longest(
+        "Tests needed to match the test set": tests_to_match(growth["tests_to_match"]),
+        "The same, given random neurons": tests_to_match(
             neurons["growth"]["refereed_unaimed"]["tests_to_match"]
         ),
         "Other tests repaired": percent(models["refereed"]["tests"]["refereed"]),

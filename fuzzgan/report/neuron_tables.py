@@ -50,7 +50,7 @@ def gain_table(results: Results) -> str:
     )
 
 
-def _tests_to_match(counts: list[int | None]) -> str:
+def tests_to_match(counts: list[int | None]) -> str:
     done = [count for count in counts if count is not None]
     if not done:
         return "in no run"
@@ -63,7 +63,7 @@ def growth_table(results: Results) -> str:
         growth = results.enhancement["growth"][name]
         covered = f"{mean(growth['covered']):.1f} (at least {min(growth['covered'])})"
         rows.append(
-            [title, covered, _tests_to_match(growth["tests_to_match"]), names(growth["unreached"])]
+            [title, covered, tests_to_match(growth["tests_to_match"]), names(growth["unreached"])]
         )
     header = [
         "Suite",

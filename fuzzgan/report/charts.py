@@ -55,7 +55,7 @@ def retraining_chart(results: Results) -> Figure:
     mixed.set_xticks(
         [3.5 * place + 1 for place in range(len(METHODS))], [f"{m} tests" for m in METHODS]
     )
-    mixed.legend(loc="lower center", ncols=2)
+    mixed.legend(loc="lower center", ncols=2, framealpha=1)
     mixed.set(title="Other tests mixed with real images", ylim=(0, 1.08))
     for axes in (clean, mixed):
         axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -73,8 +73,12 @@ def finished(tmp_path_factory):
     params = yaml.safe_load((ROOT / "params.yaml").read_bytes())
     params |= {"budget": "smoke", "device": "cpu", "lambda1": None}
     params["mnist"]["download"] |= {"md5": checksums(files), "mirrors": [], "wheel": None}
-    # From random weights, as at the full budget: on such easy data a warm start makes no errors.
-    params["mnist"]["paper"]["warm_start"] = False
+    # A target that has learned nothing, so that both suites have tests on any machine.
+    params["mnist"]["target"]["learning_rate"] = 1e-6
+    # A bar's height is its class, so large shifts would change it.
+    params["mnist"]["judges"]["augmentation"] = 0.3
+    params["mnist"]["refereed"]["edit"]["max_warp"] = 0.05
+    params["mnist"]["paper"]["warm_start"] = False  # As at the full budget.
     (folder / "params.yaml").write_text(yaml.safe_dump(params))
     for command in (
         "git init",

@@ -8,6 +8,7 @@ import torch
 
 from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.evaluation.enhancement import aimed_statistics, gains, neuron_statistics
+from fuzzgan.evaluation.quality import share
 from fuzzgan.fuzzing.methods import paper_method
 from fuzzgan.networks.discriminator import Discriminator
 from fuzzgan.networks.generator import Generator
@@ -57,10 +58,7 @@ def trial(stage: Stage, settings: PaperSettings) -> list[str]:
     errors = target.predict(images.pixels) != images.labels
     natural = nearest_distances(images.pixels, data.train.pixels) <= radii.natural
     return [
-        *(
-            percent(flags.double().mean().item())
-            for flags in (errors, errors & referee.passes(images), natural)
-        ),
+        *(percent(share(flags)) for flags in (errors, errors & referee.passes(images), natural)),
         percent(distinct_share(images.pixels, radii.distinct)),
         *map(gain, gains(aimed, real, torch.arange(target.neurons)).values()),
     ]

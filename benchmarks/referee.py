@@ -17,7 +17,7 @@ from torch import Tensor
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Images, Shape, to_pixels
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.evaluation.quality import wilson_interval
+from fuzzgan.evaluation.quality import share, wilson_interval
 from fuzzgan.report.markdown import with_interval
 from stages.judges import load_judge
 from stages.runner import Stage, guarded
@@ -69,10 +69,9 @@ def read_ratings(source: Path, shape: Shape) -> tuple[Images, Tensor]:
 
 
 def describe_share(flags: Tensor) -> str:
-    if not len(flags):
+    if (value := share(flags)) is None:
         return "0 of 0"
-    share = with_interval(flags.double().mean().item(), wilson_interval(flags))
-    return f"{int(flags.sum())} of {len(flags)}, {share}"
+    return f"{int(flags.sum())} of {len(flags)}, {with_interval(value, wilson_interval(flags))}"
 
 
 def main() -> None:

@@ -2,11 +2,20 @@
 # A value written {smoke: a, quick: b, full: c} depends on the budget.
 # No YAML anchors and no interpolation here: `dvc exp run -S` breaks both.
 
-subjects: [mnist]
+subjects: [mnist]    # mnist, lsun, or both. LSUN is a 54 GB download: see docs/lsun.md.
 budget: quick        # smoke: checks the plumbing. quick: the committed reports. full: Table III.
 seed: 0
 device: auto         # auto, cpu, cuda or cuda:N
 cpu_bfloat16: true   # Train in bfloat16 on a CPU that has it natively. Verdicts stay float32.
+cuda:                # Speed-ups for training on a GPU. Untested: run `make gpu-check` first.
+  mixed_precision: false   # bfloat16. Verdicts stay float32.
+  data_on_device: false    # Where the training set fits.
+  graphs: false            # Replay each step as one CUDA graph. For one process only.
+distributed:         # Above one process, training stages start torchrun. Batches are shared out.
+  processes: 1       # On each node, one for each GPU.
+  nodes: 1
+  rendezvous: null   # For several nodes: host:port of one of them.
+  launcher: []       # For several nodes: what runs a command once on each, such as [srun, -N2].
 lambda1: null        # Weight of the error term, in both methods. null: each method's own, below.
 lambda2: null        # Weight of the neuron term, for every layer. null: each method's own, below.
 
@@ -26,17 +35,23 @@ mnist:
       test_images: "2646ac647ad5339dbf082846283269ea"
       test_labels: "27ae3e4e09519cfbb04c329615203637"
 
+  prepare: {}   # MNIST needs no decoding.
+
   split:   # Validation is the end of the training file. Tuning and seed images come from it.
     train: {smoke: 2000, quick: 50000, full: 50000}
     validation: {smoke: 200, quick: 10000, full: 10000}
     test: {smoke: 300, quick: 10000, full: 10000}
 
-  target:   # LeNet-1, the classifier under test.
+  target:   # The classifier under test.
+    network: lenet1
+    width: 4   # Channels of its first layer.
+
+  train_target:
     epochs: {smoke: 3, quick: 6, full: 6}
     batch_size: 128
     learning_rate: 0.002
 
-  judges:   # The referee and the auditor: two architectures, one recipe.
+  referee:
     width: {smoke: 8, quick: 32, full: 32}
     steps: {smoke: 150, quick: 5000, full: 20000}
     batch_size: 88
@@ -44,16 +59,26 @@ mnist:
     learning_rate: 0.004
     augmentation: 1.0      # Strength of the changes that a judge learns to read through.
 
+  auditor:   # Another architecture, with the same recipe.
+    width: {smoke: 8, quick: 32, full: 32}
+    steps: {smoke: 150, quick: 5000, full: 20000}
+    batch_size: 88
+    spoilt_per_batch: 40
+    learning_rate: 0.004
+    augmentation: 1.0
+
   validity:
     confidence: 0.9             # A judge passes an image above this probability for its class.
     distinct_quantile: 0.5      # The two radii are quantiles of the distance from a test image
     natural_quantile: 0.99      # to its nearest training image.
+    references: 100000          # That is sought among this many training images at most.
     sample: 1000                # Confirmed faults over which distinct and natural are taken.
     min_referee_pass_rate: 0.9  # A judge is too weak if it passes fewer real images than this,
     min_referee_rejection: 0.8  # rejects fewer spoilt ones, or is less accurate than the target.
     min_variety: 0.5            # Collapsed: distinct share below this part of real images'.
 
   gan:   # The networks of Table II.
+    architecture: mnist
     noise_size: 32
     generator_width: {smoke: 8, quick: 32, full: 32}
     discriminator_width: {smoke: 8, quick: 32, full: 32}
@@ -92,9 +117,11 @@ mnist:
       width: {smoke: 8, quick: 48, full: 48}
       rounds: {smoke: 1, quick: 3, full: 3}   # Each costs one gradient of the target.
       cell_pixels: 4           # The edit's fields have one value for each cell of this side.
-      max_warp: 0.25           # In half-widths of the image.
-      max_stroke_pixels: 1.0   # How far an outline may move in or out.
-      max_fade: 0.45           # The share by which ink may weaken or strengthen.
+      bounds:
+        kind: strokes
+        max_warp: 0.25           # In half-widths of the image.
+        max_stroke_pixels: 1.0   # How far an outline may move in or out.
+        max_fade: 0.45           # The share by which ink may weaken or strengthen.
     error_margin: 1.5          # In logits: how wrong the target should be.
     neuron_margin: 0.05        # How far the neuron should lead its layer, as a share of its range.
     rare:                      # Neurons that real images seldom activate.
@@ -154,7 +181,9 @@ mnist:
     images: {smoke: 20, quick: 500, full: 5000}
 
   enhancement:   # Tables VII and VIII, and Figure 4.
+    threshold: 0.6        # For the two tables. Figure 4 takes coverage.threshold.
     neurons: 12
+    wider_neurons: null   # Gains are also taken over this many neurons. null: all.
     images: {smoke: 5, quick: 100, full: 100}
     suite_size: {smoke: 10, quick: 100, full: 100}
     max_attempts: {smoke: 100, quick: 5000, full: 5000}   # For each of these small suites.
@@ -167,3 +196,211 @@ mnist:
 
   repair:
     real_images: {smoke: 40, quick: 2000, full: 2000}   # Held out, mixed with the scoring tests.
+
+lsun:   # Keys that mnist has too are explained there.
+  download:
+    categories: [bridge, dining_room, restaurant, tower]
+    folder: null   # One that already holds {category}_{train,val}_lmdb. It is only read.
+    address: http://dl.yf.io/lsun/scenes/
+    transfer:
+      timeout_seconds: 60
+      retries: 8              # In a row, with no progress.
+      first_wait_seconds: 2   # Doubled for each.
+    archives:   # As recorded by TensorFlow Datasets.
+      bridge_train_lmdb:
+        {bytes: 16478644518, sha256: "2701b2d421bbc4d8a5e9b0652ff7c3b57cd6495da8e0e85c39533275b5a925a3"}
+      bridge_val_lmdb:
+        {bytes: 6176834, sha256: "83216a2974d6068c2e1d18086006e7380ff58540216f955ce87fe049b460cb0d"}
+      dining_room_train_lmdb:
+        {bytes: 11592966936, sha256: "e4ee24c7c309360c3bf019123ce5bbf17434b2ba33abec2b0b07cfae715a52cb"}
+      dining_room_val_lmdb:
+        {bytes: 5301030, sha256: "bd604d4b91bb5a9611d4e0b85475efd20758390d1a4eb57b53973fcbb5aa8ab6"}
+      restaurant_train_lmdb:
+        {bytes: 13489345463, sha256: "11a0a924b960cd0900e9b7477d684fb338bd99cc5f72db1caac592e4f497e09a"}
+      restaurant_val_lmdb:
+        {bytes: 6232385, sha256: "efaa7bcb898ad6cb73b07b89fec3a9c670f4622912eea22fab3986c2cf9a1c20"}
+      tower_train_lmdb:
+        {bytes: 12010237081, sha256: "440caec74c9641cb51fd235a5970c8e4931c3af875aeb044a8bcca956e106309"}
+      tower_val_lmdb:
+        {bytes: 5223709, sha256: "7f5257847bc01f4e40d4a1b3e24dd8fcd37063f12ca8cf31e726c2ee0b1ae104"}
+
+  prepare:
+    side: 64
+    images_per_category: {smoke: 100, quick: 2100, full: null}   # Of training images. null: all.
+    max_undecodable: 0.01   # A larger share of an lmdb's records stops the stage.
+
+  split:   # Validation is taken from LSUN's training images. LSUN's own is our test split.
+    train: null   # All the rest.
+    validation: {smoke: 40, quick: 1000, full: 10000}
+    test: null
+
+  target:
+    network: vgg11
+    width: {smoke: 2, quick: 16, full: 64}
+
+  train_target:
+    epochs: {smoke: 1, quick: 10, full: 10}
+    batch_size: {smoke: 32, quick: 64, full: 256}
+    learning_rate: 0.002
+
+  referee:
+    backbone:
+      model: convnext_atto.d2_in1k          # A timm model,
+      weights: timm/convnext_atto.d2_in1k   # its Hugging Face name or a local .safetensors file,
+      side: {smoke: 32, quick: 80, full: 128}   # and the size that images are scaled to for it.
+    steps: {smoke: 5, quick: 1400, full: 100000}
+    batch_size: {smoke: 16, quick: 34, full: 180}
+    spoilt_per_batch: {smoke: 14, quick: 14, full: 70}
+    learning_rate: 0.0002
+    head_learning_rate: 0.002
+    augmentation: 1.0
+
+  auditor:
+    backbone:
+      model: vit_small_patch14_dinov2.lvd142m
+      weights: timm/vit_small_patch14_dinov2.lvd142m
+      side: {smoke: 42, quick: 70, full: 126}
+    steps: {smoke: 5, quick: 500, full: 100000}
+    batch_size: {smoke: 16, quick: 34, full: 180}
+    spoilt_per_batch: {smoke: 14, quick: 14, full: 70}
+    learning_rate: 0.00002
+    head_learning_rate: 0.002
+    augmentation: 1.0
+
+  validity:   # Distances are between the referee's features.
+    confidence: 0.9
+    distinct_quantile: 0.5
+    natural_quantile: 0.99
+    references: 100000
+    sample: 1000
+    min_referee_pass_rate: 0.8   # Lower than for digits: many a scene shows two classes.
+    min_referee_rejection: 0.8
+    min_variety: 0.5
+
+  gan:
+    architecture: lsun
+    noise_size: 64
+    generator_width: {smoke: 2, quick: 32, full: 64}
+    discriminator_width: {smoke: 2, quick: 16, full: 64}
+    dropout: 0
+
+  warm_start:
+    batch_size: {smoke: 8, quick: 32, full: 128}
+    autoencoder_steps: {smoke: 5, quick: 800, full: 10000}
+    autoencoder_learning_rate: 0.002
+    encoder_width: 256
+    reconstruction_weight: 1.0
+    adversarial_steps: {smoke: 4, quick: 8000, full: 300000}
+    generator_learning_rate: 0.0006
+    discriminator_learning_rate: 0.001
+    photos:   # A second discriminator on pretrained features, and a hold against collapse.
+      backbone: {model: resnet18.a1_in1k, weights: timm/resnet18.a1_in1k, side: 64}
+      width: {smoke: 4, quick: 48, full: 128}
+      learning_rate: 0.001
+      encoder_cell_pixels: 4   # The autoencoder sees the mean of each cell of this side.
+      layout_cell_pixels: 8    # A redrawn image must keep the mean colour of each such cell,
+      layout_weight: 10        # with this weight.
+
+  paper:
+    lambda1: 0.1
+    lambda2: {conv1: 3, pool1: 3, conv2: 3, pool2: 3, conv3: 3, conv4: 3, pool3: 3,
+      conv5: 3, conv6: 3, pool4: 3, conv7: 3, conv8: 3, pool5: 3, dense: 3, logits: 3}
+    batch_size: {smoke: 24, quick: 32, full: 128}
+    learning_rate: 0.0004
+    epochs: {smoke: 1, quick: 6, full: 1200}
+    warm_start: {smoke: true, quick: true, full: false}
+    error_outputs: softmax
+    neuron_outputs: scaled
+    class_head_sees_generated: true
+
+  refereed:
+    lambda1: 1.0
+    lambda2: {conv1: 2, pool1: 2, conv2: 2, pool2: 2, conv3: 2, conv4: 2, pool3: 2,
+      conv5: 2, conv6: 2, pool4: 2, conv7: 2, conv8: 2, pool5: 2, dense: 2, logits: 2}
+    batch_size: {smoke: 8, quick: 24, full: 128}
+    learning_rate: 0.003
+    max_gradient_norm: 1.0
+    steps: {smoke: 4, quick: 2000, full: 50000}
+    noise_scale: 0.8
+    edit:
+      width: {smoke: 4, quick: 48, full: 96}
+      rounds: {smoke: 1, quick: 3, full: 3}
+      cell_pixels: 12
+      bounds:
+        kind: camera
+        max_view: 0.12            # Zoom, roll, pan and tilt, in half-widths.
+        max_exposure_stops: 1.25  # May vary smoothly over the image, as haze and focus may.
+        max_warmth_stops: 0.4     # White balance: red up and blue down by this, or the reverse.
+        max_saturation: 0.5       # These two are shares, up or down.
+        max_contrast: 0.25
+        max_haze: 0.3             # The share of light grey mixed in.
+        max_defocus: 0.8          # Of a blur with a standard deviation of one pixel.
+    error_margin: 1.5
+    neuron_margin: 0.05
+    rare: {images: 2000, below: 0.03, output: 0.65, weight: 1, practice: 1}
+    referee_margin: 5.0
+    referee_weight: 1.5
+    spread_radii: 1.6
+    spread_weight: 0.05
+    realism_weight: 0.2
+    discriminator_learning_rate: 0.0002
+    discriminator_every: 4
+
+  coverage:
+    threshold: 0.4
+
+  fuzz:
+    desired_coverage: 1.0
+    min_tests: {smoke: 20, quick: 1000, full: 2000}
+    max_tests: {smoke: 20, quick: 1000, full: 2500}
+    max_attempts: {smoke: 50, quick: 8000, full: 50000}
+    attempts_per_neuron: 10
+    batch_size: {smoke: 25, quick: 125, full: 125}
+
+  samples:
+    candidates: {smoke: 40, quick: 2000, full: 10000}
+    tests: {smoke: 10, quick: 500, full: 1000}
+
+  seeds:
+    tuning_share: {smoke: 0.1, quick: 0.1, full: 0.05}
+    max_passes: {smoke: 1, quick: 2, full: 5}
+
+  baselines:
+    steps: {smoke: 1, quick: 10, full: 10}
+    deephunter_tries: 10
+    dlfuzz_classes: 3
+    dlfuzz_neurons: 5
+    dlfuzz_neuron_weight: 1.0
+    error_margin: 1.5
+    referee_margin: 5.0
+    referee_weight: 1.5
+    strengths:
+      affine: [0.5, 1.0, 1.5, 2.0, 3.0]
+      deephunter: [0.5, 1.0, 1.5, 2.0]
+      dlfuzz: [1.0, 2.0, 4.0, 8.0]
+      fgsm: [0.008, 0.016, 0.03, 0.06]
+      pgd_l2: [0.5, 1.0, 2.0, 4.0]
+      pgd_linf: [0.004, 0.008, 0.016, 0.03]
+      pgd_referee: [1.5, 3.0, 6.0]
+
+  inception_score:
+    enabled: {smoke: false, quick: true, full: true}
+    weights: timm/inception_v3.tv_in1k
+    images: {smoke: 20, quick: 300, full: 5000}
+
+  enhancement:
+    threshold: 0.6
+    neurons: 10
+    wider_neurons: {smoke: 10, quick: 30, full: 500}
+    images: {smoke: 2, quick: 100, full: 100}
+    suite_size: {smoke: 5, quick: 1000, full: 1000}
+    max_attempts: {smoke: 25, quick: 4000, full: 50000}
+    runs: {smoke: 1, quick: 1, full: 10}
+
+  retrain:
+    epochs: {smoke: 1, quick: 3, full: 5}
+    batch_size: {smoke: 64, quick: 64, full: 256}
+    learning_rate: 0.001
+
+  repair:
+    real_images: {smoke: 20, quick: 1000, full: 2000}

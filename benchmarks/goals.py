@@ -15,7 +15,7 @@ def figures(folder: Path) -> dict[str, object]:
         for name in ("train_target", "error_rate", "enhancement", "repair")
     )
     quality, models = scored["sources"]["refereed"], repair["models"]
-    aimed, unaimed = (neurons["gains"][name]["all"] for name in ("refereed", "refereed_unaimed"))
+    aimed, unaimed = (neurons["gains"][name]["wider"] for name in ("refereed", "refereed_unaimed"))
     growth, total = neurons["growth"]["refereed"], sum(target["layers"].values())
     return {
         "Seed": read_json(folder / "suite-refereed" / "summary.json")["seed"],

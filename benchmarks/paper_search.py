@@ -10,16 +10,14 @@ from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.evaluation.enhancement import aimed_statistics, gains, neuron_statistics
 from fuzzgan.evaluation.quality import share
 from fuzzgan.fuzzing.methods import paper_method
-from fuzzgan.networks.discriminator import Discriminator
-from fuzzgan.networks.generator import Generator
-from fuzzgan.networks.weights import load_network
 from fuzzgan.report.markdown import gain, percent, table
 from fuzzgan.training.paper import train_paper
 from fuzzgan.training.settings import GanSettings, PaperSettings
 from fuzzgan.validity.distances import distinct_share, nearest_distances
 from stages.inputs import compute_for, load_data, load_target
-from stages.judges import load_judge, load_radii
+from stages.judges import load_judge, load_radii, reference_points
 from stages.runner import Stage, guarded
+from stages.warm import load_warm_start
 
 EPOCHS = 2
 CANDIDATES = 1000
@@ -40,10 +38,7 @@ TRIALS = [
 def trial(stage: Stage, settings: PaperSettings) -> list[str]:
     data, compute, radii = load_data(stage), compute_for(stage), load_radii(stage)
     target, referee = load_target(stage, compute), load_judge(stage, "referee", compute)
-    warm = (
-        load_network(Generator, stage.weights("clean_generator"), compute),
-        load_network(Discriminator, stage.weights("clean_discriminator"), compute),
-    )
+    warm = load_warm_start(stage, compute)
     generator, _, _ = train_paper(
         data, target, warm, stage.settings("gan", GanSettings), settings, compute
     )
@@ -53,13 +48,14 @@ def trial(stage: Stage, settings: PaperSettings) -> list[str]:
     )
     with compute.seeded():
         images = method.candidates(method.random_neurons(CANDIDATES))
-        aimed = aimed_statistics(method, IMAGES_PER_NEURON, threshold)
+        aimed = aimed_statistics(method, torch.arange(target.neurons), IMAGES_PER_NEURON, threshold)
     real = neuron_statistics(target, data.validation[:IMAGES_PER_NEURON].pixels, threshold)
     errors = target.predict(images.pixels) != images.labels
-    natural = nearest_distances(images.pixels, data.train.pixels) <= radii.natural
+    points = referee.points(images.pixels)
+    natural = nearest_distances(points, reference_points(stage, referee, data)) <= radii.natural
     return [
         *(percent(share(flags)) for flags in (errors, errors & referee.passes(images), natural)),
-        percent(distinct_share(images.pixels, radii.distinct)),
+        percent(distinct_share(points, radii.distinct)),
         *map(gain, gains(aimed, real, torch.arange(target.neurons)).values()),
     ]
 

@@ -1,4 +1,4 @@
-"""Devices, precision, seeds and batching."""
+"""Precision, seeds and batching."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -10,29 +10,11 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
-from fuzzgan.errors import FuzzGANError
-
 # Small enough for a CPU's caches; larger batches are slower there.
 INFERENCE_BATCH = 250
+MIN_BFLOAT16_PARAMETERS = 100_000
 
 M = TypeVar("M", bound=nn.Module)
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise FuzzGANError(
-            f"device is {name}, but PyTorch sees {torch.cuda.device_count()} CUDA devices. "
-            "Set device to auto or cpu."
-        )
-    return device
-
-
-def has_native_bfloat16(device: torch.device) -> bool:
-    """Elsewhere a CPU emulates bfloat16, which is slower than float32."""
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 @dataclass(frozen=True)
@@ -43,6 +25,19 @@ class Compute:
     seed: int
     bfloat16: bool = False
     checkpoint: Path | None = None
+    data_on_device: bool = False
+    graphs: bool = False
+    rank: int = 0
+    ranks: int = 1
+
+    @property
+    def writes(self) -> bool:
+        return self.rank == 0
+
+    def suited_to(self, network: nn.Module) -> "Compute":
+        """The same, in float32 for a network so small that casting costs more than it saves."""
+        size = sum(parameter.numel() for parameter in network.parameters())
+        return replace(self, bfloat16=self.bfloat16 and size >= MIN_BFLOAT16_PARAMETERS)
 
     def stream(self, name: object) -> "Compute":
         """The same, with a seed that is independent of every other name's."""

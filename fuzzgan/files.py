@@ -1,11 +1,16 @@
-"""Writing files so that nobody ever reads half of one."""
+"""Writing files so that nobody ever reads half of one, or runs out of room half way."""
 
 import json
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock
+
+from fuzzgan.errors import FuzzGANError
 
 
 @contextmanager
@@ -31,3 +36,20 @@ def write_json(path: Path, value: Any) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def exclusively(folder: Path) -> FileLock:
+    """For a folder that experiments share: a second writer waits. A kill frees the lock."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / ".lock")
+
+
+def gigabytes(size: float) -> str:
+    return f"{size / 1e9:,.2f} GB"
+
+
+def require_space(folder: Path, size: int, job: str) -> None:
+    if size > (free := shutil.disk_usage(folder).free):
+        raise FuzzGANError(
+            f"{job} needs {gigabytes(size)} in {folder}, and {gigabytes(free)} is free."
+        )

@@ -6,7 +6,12 @@ from pydantic import model_validator
 
 from fuzzgan.baselines.settings import BaselineSettings, SeedSettings
 from fuzzgan.coverage.settings import CoverageSettings
-from fuzzgan.data.settings import DownloadSettings, SplitSettings
+from fuzzgan.data.settings import (
+    LsunDownloadSettings,
+    LsunPrepareSettings,
+    MnistDownloadSettings,
+    SplitSettings,
+)
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.evaluation.settings import (
     EnhancementSettings,
@@ -15,6 +20,7 @@ from fuzzgan.evaluation.settings import (
     SampleSettings,
 )
 from fuzzgan.fuzzing.settings import FuzzSettings
+from fuzzgan.networks.settings import LAYERS, TargetSettings
 from fuzzgan.settings import General, Section, at_budget, validate
 from fuzzgan.training.settings import (
     ClassifierSettings,
@@ -26,15 +32,13 @@ from fuzzgan.training.settings import (
 )
 from fuzzgan.validity.settings import ValiditySettings
 
-# Each subject's target, by the names of its layers.
-SUBJECTS = {"mnist": ("conv1", "pool1", "conv2", "pool2", "logits", "softmax")}
-
 
 class Subject(Section):
-    download: DownloadSettings
     split: SplitSettings
-    target: ClassifierSettings
-    judges: JudgeSettings
+    target: TargetSettings
+    train_target: ClassifierSettings
+    referee: JudgeSettings
+    auditor: JudgeSettings
     validity: ValiditySettings
     gan: GanSettings
     warm_start: WarmStartSettings
@@ -54,7 +58,23 @@ class Subject(Section):
     def _sections_agree(self) -> Self:
         if self.inception_score.images > self.samples.candidates:
             raise ValueError("inception_score.images is above samples.candidates")
+        backbones = [judge.backbone for judge in (self.referee, self.auditor) if judge.backbone]
+        if len(backbones) == 2 and len({b.model.partition(".")[0] for b in backbones}) == 1:
+            raise ValueError("the referee and the auditor need different backbones")
         return self
+
+
+class Mnist(Subject):
+    download: MnistDownloadSettings
+    prepare: Section
+
+
+class Lsun(Subject):
+    download: LsunDownloadSettings
+    prepare: LsunPrepareSettings
+
+
+SUBJECTS: dict[str, type[Subject]] = {"mnist": Mnist, "lsun": Lsun}
 
 
 def check_params(params: dict[str, Any]) -> dict[str, Subject]:
@@ -66,8 +86,8 @@ def check_params(params: dict[str, Any]) -> dict[str, Subject]:
             raise FuzzGANError(
                 f"Bad parameters:\n  subjects: {name!r} is not one of {', '.join(SUBJECTS)}"
             )
-        subject = validate(Subject, at_budget(params.get(name), general.budget, name), name)
+        subject = validate(SUBJECTS[name], at_budget(params.get(name), general.budget, name), name)
         for method in (subject.paper, subject.refereed):
-            method.lambda2_by_layer(SUBJECTS[name])
+            method.lambda2_by_layer(LAYERS[subject.target.network])
         subjects[name] = subject
     return subjects

@@ -1,10 +1,10 @@
 """Reading params.yaml into typed settings. Each folder defines its own sections."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from fuzzgan.errors import FuzzGANError
 
@@ -31,6 +31,29 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+class CudaSettings(Section):
+    mixed_precision: bool
+    data_on_device: bool
+    graphs: bool
+
+
+class DistributedSettings(Section):
+    processes: Count
+    nodes: Count
+    rendezvous: Annotated[str, Field(pattern=r"^\S+:\d+$")] | None
+    launcher: list[str]
+
+    @property
+    def ranks(self) -> int:
+        return self.processes * self.nodes
+
+    @model_validator(mode="after")
+    def _nodes_can_meet(self) -> Self:
+        if self.nodes > 1 and not (self.rendezvous and self.launcher):
+            raise ValueError("more than one node needs a rendezvous and a launcher")
+        return self
+
+
 class General(Section):
     """The keys at the top of params.yaml."""
 
@@ -39,8 +62,21 @@ class General(Section):
     seed: CountOrZero
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
     cpu_bfloat16: bool
+    cuda: CudaSettings
+    distributed: DistributedSettings
     lambda1: Weight | None
     lambda2: Weight | None
+
+    @model_validator(mode="after")
+    def _devices_agree(self) -> Self:
+        if self.distributed.processes > 1 and ":" in self.device:
+            raise ValueError(
+                f"several processes cannot share device {self.device}: "
+                "set device to cuda, and choose GPUs with CUDA_VISIBLE_DEVICES"
+            )
+        if self.distributed.ranks > 1 and self.cuda.graphs:
+            raise ValueError("cuda.graphs works in one process only")
+        return self
 
 
 S = TypeVar("S", bound=Section)
@@ -81,7 +117,9 @@ def validate(kind: type[S], value: Any, *location: str) -> S:
             reason = {"extra_forbidden": "unknown key", "missing": "missing"}.get(
                 problem["type"], f"{problem['msg']} (got {problem['input']!r})"
             )
-            lines.append(f"  {name}: {reason}")
+            if problem["type"] == "value_error" and isinstance(problem["input"], dict):
+                reason = str(problem["ctx"]["error"])  # It is about a whole section.
+            lines.append(f"  {name}: {reason}" if name else f"  {reason}")
         raise FuzzGANError("Bad parameters:\n" + "\n".join(lines)) from None
 
 

@@ -7,18 +7,20 @@ from fuzzgan.validity.distances import measure_radii
 from fuzzgan.validity.health import judge_problems, score_judge
 from fuzzgan.validity.settings import ValiditySettings
 from stages.inputs import compute_for, load_data
-from stages.judges import load_judge
+from stages.judges import load_judge, reference_points
 from stages.runner import Stage, run, warn
 
 
 def main(stage: Stage) -> None:
     settings = stage.settings("validity", ValiditySettings)
     data, compute = load_data(stage), compute_for(stage)
+    referee = load_judge(stage, "referee", compute)
     with compute.seeded():
-        score = score_judge(load_judge(stage, "referee", compute), data.validation)
+        score = score_judge(referee, data.validation)
+    test, training = referee.points(data.test.pixels), reference_points(stage, referee, data)
     target_accuracy = read_json(stage.result("train_target"))["validation_accuracy"]
     result = {
-        "radii": asdict(measure_radii(data, settings)),
+        "radii": asdict(measure_radii(test, training, settings)),
         "referee": asdict(score),
         "problems": warn(judge_problems("referee", score, target_accuracy, settings)),
     }

@@ -1,15 +1,21 @@
 """Fetch the data set. The data is never a DVC output, since DVC deletes those; a manifest is."""
 
-from fuzzgan.data.download import download_mnist
-from fuzzgan.data.settings import DownloadSettings
+from fuzzgan.data.lsun_download import get_lsun
+from fuzzgan.data.mnist_download import download_mnist
+from fuzzgan.data.settings import LsunDownloadSettings, MnistDownloadSettings
 from fuzzgan.files import write_json
 from stages.runner import Stage, run
 
 
 def main(stage: Stage) -> None:
-    settings = stage.settings("download", DownloadSettings)
-    download_mnist(stage.data_folder, settings, stage.root)
-    write_json(stage.manifest, {"md5": settings.md5.model_dump()})
+    if stage.subject == "lsun":
+        folder = stage.data_folder.relative_to(stage.root)
+        manifest = get_lsun(folder, stage.settings("download", LsunDownloadSettings), stage.root)
+    else:
+        settings = stage.settings("download", MnistDownloadSettings)
+        download_mnist(stage.data_folder, settings, stage.root)
+        manifest = {"md5": settings.md5.model_dump()}
+    write_json(stage.downloaded, manifest)
 
 
 if __name__ == "__main__":

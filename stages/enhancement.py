@@ -25,7 +25,7 @@ def main(stage: Stage) -> None:
     methods |= {f"{name}_unaimed": unaimed(method) for name, method in methods.items()}
     radius = load_radii(stage).distinct
     with compute.seeded():
-        result = measure_enhancement(target, methods, real, threshold, settings)
+        result = measure_enhancement(target, methods, real, settings)
         result |= measure_growth(
             target, methods, real, referee, radius, threshold, limits, settings
         )

@@ -13,7 +13,7 @@ from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.validity.health import judge_problems, score_judge
 from fuzzgan.validity.settings import ValiditySettings
 from stages.inputs import compute_for, load_data, load_target
-from stages.judges import load_judge, load_radii
+from stages.judges import load_judge, load_radii, reference_points
 from stages.runner import GROUPS, Stage, run, warn
 
 
@@ -23,7 +23,9 @@ def main(stage: Stage) -> None:
     data, compute = load_data(stage), compute_for(stage)
     referee, auditor = (load_judge(stage, name, compute) for name in ("referee", "auditor"))
     target, radii = load_target(stage, compute), load_radii(stage)
-    panel = Panel(target, referee, auditor, data.train.pixels, radii, settings.sample)
+    panel = Panel(
+        target, referee, auditor, reference_points(stage, referee, data), radii, settings.sample
+    )
     with compute.seeded():
         score = score_judge(auditor, data.validation)
     target_accuracy = read_json(stage.result("train_target"))["validation_accuracy"]

@@ -26,7 +26,10 @@ def main(stage: Stage) -> None:
         findings = fuzz(method, referee, radius, threshold, stage.settings("fuzz", FuzzSettings))
         samples = Samples(candidates, *halve(findings.tests, sizes.tests))
     validity = stage.settings("validity", ValiditySettings)
-    collapse = collapse_problems(name, candidates.pixels, data.validation.pixels, radius, validity)
+    drawn, real = (
+        referee.points(each.pixels[: validity.sample]) for each in (candidates, data.validation)
+    )
+    collapse = collapse_problems(name, drawn, real, radius, validity)
     problems = warn(read_json(stage.result("calibrate"))["problems"] + collapse)
     about = {
         "method": name,

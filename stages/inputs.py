@@ -7,24 +7,24 @@ from pathlib import Path
 
 import torch
 
-from fuzzgan.compute import Compute, choose_device, has_native_bfloat16
+from fuzzgan.compute import Compute
 from fuzzgan.data.images import Dataset
+from fuzzgan.data.lsun import load_lsun
 from fuzzgan.data.mnist import load_mnist
 from fuzzgan.data.settings import SplitSettings
+from fuzzgan.devices import join_torchrun, set_up
 from fuzzgan.files import read_json
-from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.networks.targets import TARGET_KINDS
 from fuzzgan.networks.weights import load_network
 from fuzzgan.target.model import Target
+from stages.launch import under_torchrun
 from stages.runner import Stage
 
 
 def compute_for(stage: Stage) -> Compute:
     """Each stage draws from a random stream of its own."""
-    device = choose_device(stage.general.device)
-    # Left on, convolutions on a GPU would round verdicts to 10 bits.
-    torch.backends.cudnn.allow_tf32 = False
-    bfloat16 = stage.general.cpu_bfloat16 and has_native_bfloat16(device)
-    return Compute(device, stage.general.seed, bfloat16).stream(stage.name)
+    compute = (join_torchrun if under_torchrun() else set_up)(stage.general)
+    return compute.stream(stage.name)
 
 
 def resumable(stage: Stage, *inputs: object) -> Compute:
@@ -33,7 +33,9 @@ def resumable(stage: Stage, *inputs: object) -> Compute:
     `inputs` are the stage's settings and the paths of its input files.
     """
     compute = compute_for(stage)
-    ours = (m for name, m in sys.modules.items() if name.split(".")[0] in ("fuzzgan", "stages"))
+    ours = (
+        m for name, m in list(sys.modules.items()) if name.split(".")[0] in ("fuzzgan", "stages")
+    )
     code = sorted(Path(str(module.__file__)) for module in ours)
     data = (stage.manifest, stage.settings("split", SplitSettings))
     machine = (compute, torch.__version__, torch.get_num_threads())
@@ -46,10 +48,14 @@ def resumable(stage: Stage, *inputs: object) -> Compute:
 
 
 def load_data(stage: Stage) -> Dataset:
-    checksums = read_json(stage.manifest)["md5"]
-    return load_mnist(stage.data_folder, checksums, stage.settings("split", SplitSettings))
+    manifest, split = read_json(stage.manifest), stage.settings("split", SplitSettings)
+    if stage.subject == "lsun":
+        return load_lsun(stage.data_folder, manifest, split)
+    return load_mnist(stage.data_folder, manifest["md5"], split)
 
 
-def load_target(stage: Stage, compute: Compute) -> Target:
-    network = load_network(LeNet1, stage.weights("target"), compute)
-    return Target(network, network.hidden_layers, network.shape)
+def load_target(stage: Stage, compute: Compute, for_training: bool = False) -> Target:
+    """Only a target that is `for_training` may run in bfloat16."""
+    network = load_network(TARGET_KINDS, stage.weights("target"), compute)
+    bfloat16 = for_training and compute.suited_to(network).bfloat16
+    return Target(network, network.layers, network.shape, bfloat16)

@@ -7,7 +7,7 @@ from fuzzgan.evaluation.retraining import held_out_real, score_repair
 from fuzzgan.evaluation.settings import RepairSettings
 from fuzzgan.files import read_json, write_json
 from fuzzgan.fuzzing.samples import load_sources
-from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.networks.targets import TARGET_KINDS
 from fuzzgan.networks.weights import load_network
 from stages.inputs import compute_for, load_data
 from stages.runner import GROUPS, Stage, run
@@ -27,7 +27,8 @@ def main(stage: Stage) -> None:
         "real_images": len(real),
         "scoring_tests": {name: len(images) for name, images in tests.items()},
         "models": {
-            name: about | score_repair(load_network(LeNet1, path, compute), data.test, real, tests)
+            name: about
+            | score_repair(load_network(TARGET_KINDS, path, compute), data.test, real, tests)
             for name, (path, about) in models.items()
         },
     }

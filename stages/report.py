@@ -20,7 +20,8 @@ def main(stage: Stage) -> None:
         seed=stage.general.seed,
         settings=check_params(stage.params)[stage.subject],
         published=PUBLISHED[stage.subject],
-        stages={path.stem: read_json(path) for path in (stage.folder / "results").glob("*.json")},
+        stages={path.stem: read_json(path) for path in (stage.folder / "results").glob("*.json")}
+        | {"prepare": read_json(stage.manifest)},
         suites={method: load_suite(stage.suite(method)) for method in METHODS},
         samples=load_sources(stage.samples_folder, *GROUPS),
     )

@@ -25,10 +25,12 @@ def main(stage: Stage) -> None:
     result = {}
     for name, added in tests.items():
         network, curve = retrain(name, target.network, data, added, settings, compute.part(name))
-        save_network(network, stage.retrained(group, name))
+        if compute.writes:
+            save_network(network, stage.retrained(group, name))
         result[name] = {"tests": len(added), "clean_by_epoch": curve}
-    write_json(stage.result(stage.name), result)
+    if compute.writes:
+        write_json(stage.result(stage.name), result)
 
 
 if __name__ == "__main__":
-    run(main)
+    run(main, trains=True)

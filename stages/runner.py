@@ -11,6 +11,7 @@ from typing import Any
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import write_json
 from fuzzgan.settings import BUDGETS, General, S, general_settings, read_params, section
+from stages.launch import is_first_rank, relaunch, under_torchrun
 
 PARAMS = Path("params.yaml")
 FINDINGS = Path("artifacts/findings")
@@ -30,7 +31,8 @@ class Stage:
         # Temporary and queued experiments run in a copy; DVC_ROOT is the real workspace.
         self.root = Path(os.environ.get("DVC_ROOT", "."))
         self.data_folder = self.root / "data" / subject
-        self.manifest = self.folder.parent / f"{subject}.json"
+        self.downloaded = self.folder.parent / f"{subject}.json"
+        self.manifest = self.folder / "data.json"
         self.samples_folder = self.folder / "samples"
         self.checkpoint: Path | None = None
 
@@ -69,7 +71,8 @@ def guarded(main: Callable[[], object]) -> None:
         sys.exit(2)
 
 
-def run(main: Callable[[Stage], None]) -> None:
+def run(main: Callable[[Stage], None], trains: bool = False) -> None:
+    """A stage that `trains` runs in as many processes as params.yaml asks for."""
     parser = ArgumentParser(description=main.__globals__["__doc__"])
     parser.add_argument("subject")
     parser.add_argument("budget", nargs="?", choices=BUDGETS)
@@ -78,8 +81,12 @@ def run(main: Callable[[Stage], None]) -> None:
 
     def timed() -> None:
         started = time.perf_counter()
-        stage = Stage(Path(sys.argv[0]).stem, **arguments)
+        stage = Stage(script := Path(sys.argv[0]).stem, **arguments)
+        if trains and stage.general.distributed.ranks > 1 and not under_torchrun():
+            relaunch(stage.general.distributed, f"stages.{script}")
         main(stage)
+        if not is_first_rank():
+            return
         if stage.checkpoint:
             for path in stage.checkpoint.parent.glob(f"{stage.checkpoint.stem}*.pt"):
                 path.unlink(missing_ok=True)

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from fuzzgan.files import write_bytes
+from fuzzgan.report.not_run import not_run_section
+from fuzzgan.report.published import PUBLISHED
 from fuzzgan.settings import general_settings, read_params
 from stages.runner import FINDINGS, PARAMS, guarded
 
@@ -10,6 +12,7 @@ from stages.runner import FINDINGS, PARAMS, guarded
 def main() -> None:
     general = general_settings(read_params(PARAMS))
     parts = [(FINDINGS / f"{name}-{general.budget}.md").read_bytes() for name in general.subjects]
+    parts += [not_run_section(name).encode() for name in PUBLISHED if name not in general.subjects]
     write_bytes(Path("reports/README.md"), b"\n".join([b"# Findings\n", *parts]))
 
 

@@ -1,22 +1,26 @@
 """Train the referee or the auditor."""
 
 from fuzzgan.files import write_json
-from fuzzgan.networks.judges import JUDGES
+from fuzzgan.networks.pretrained import BACKBONE_REMEDY, pretrained_file
 from fuzzgan.networks.summary import describe
-from fuzzgan.networks.weights import build, save_network
-from fuzzgan.training.judge import train_judge
+from fuzzgan.networks.weights import save_network
+from fuzzgan.training.judge import build_judge, train_judge
 from fuzzgan.training.settings import JudgeSettings
 from stages.inputs import load_data, resumable
 from stages.runner import Stage, run
 
 
 def main(stage: Stage) -> None:
-    name, settings = stage.variant, stage.settings("judges", JudgeSettings)
-    data, compute = load_data(stage), resumable(stage, settings)
-    network = build(
-        JUDGES[name], compute, shape=data.shape, classes=len(data.classes), width=settings.width
+    name, settings = stage.variant, stage.settings(stage.variant, JudgeSettings)
+    backbone = settings.backbone
+    pretrained = (
+        pretrained_file(backbone.weights, stage.root, BACKBONE_REMEDY) if backbone else None
     )
+    data, compute = load_data(stage), resumable(stage, settings, pretrained)
+    network = build_judge(name, data, settings, pretrained, compute)
     curves = train_judge(name, network, data, settings, compute)
+    if not compute.writes:
+        return
     save_network(network, stage.weights(name))
     write_json(
         stage.result(stage.name), {"networks": {name.title(): describe(network)}, "curves": curves}
@@ -24,4 +28,4 @@ def main(stage: Stage) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    run(main, trains=True)

@@ -1,30 +1,30 @@
 """Train the GAN of the `paper` method."""
 
 from fuzzgan.files import write_json
-from fuzzgan.networks.discriminator import Discriminator
-from fuzzgan.networks.generator import Generator
 from fuzzgan.networks.summary import describe
-from fuzzgan.networks.weights import load_network, save_network
+from fuzzgan.networks.weights import save_network
 from fuzzgan.training.paper import train_paper
 from fuzzgan.training.settings import GanSettings, PaperSettings
 from stages.inputs import load_data, load_target, resumable
 from stages.runner import Stage, run
+from stages.warm import WARM_START, load_warm_start
 
 
 def main(stage: Stage) -> None:
     gan, general = stage.settings("gan", GanSettings), stage.general
     settings = stage.settings("paper", PaperSettings).overridden(general.lambda1, general.lambda2)
-    clean, critic = stage.weights("clean_generator"), stage.weights("clean_discriminator")
-    compute = resumable(stage, gan, settings, clean, critic, stage.weights("target"))
-    warm = load_network(Generator, clean, compute), load_network(Discriminator, critic, compute)
+    compute = resumable(stage, gan, settings, *map(stage.weights, (*WARM_START, "target")))
+    target, warm = load_target(stage, compute, for_training=True), load_warm_start(stage, compute)
     generator, discriminator, curves = train_paper(
-        load_data(stage), load_target(stage, compute), warm, gan, settings, compute
+        load_data(stage), target, warm, gan, settings, compute
     )
+    if not compute.writes:
+        return
     save_network(generator, stage.weights("paper"))
     networks = {
         "Encoder": describe(generator.encoder),
         "Transformers": describe(generator.transformers),
-        "Reconstructor": describe(generator.reconstructor, generator.tanh),
+        "Reconstructor": describe(generator.reconstructor, generator.squash),
         "Discriminator": describe(
             discriminator.trunk, discriminator.real_head, discriminator.class_head
         ),
@@ -34,4 +34,4 @@ def main(stage: Stage) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    run(main, trains=True)

@@ -2,9 +2,7 @@
 
 from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.files import write_json
-from fuzzgan.networks.discriminator import Discriminator
-from fuzzgan.networks.generator import Generator
-from fuzzgan.networks.judges import Referee
+from fuzzgan.networks.judges import JUDGE_KINDS
 from fuzzgan.networks.summary import describe
 from fuzzgan.networks.weights import load_network, save_network
 from fuzzgan.training.aim import Aim, rare_neurons
@@ -13,6 +11,7 @@ from fuzzgan.training.settings import RefereedSettings
 from stages.inputs import load_data, load_target, resumable
 from stages.judges import load_radii
 from stages.runner import Stage, run
+from stages.warm import WARM_START, load_warm_start
 
 
 def main(stage: Stage) -> None:
@@ -20,23 +19,20 @@ def main(stage: Stage) -> None:
     settings = stage.settings("refereed", RefereedSettings).overridden(
         general.lambda1, general.lambda2
     )
-    clean, critic, referee = map(
-        stage.weights, ("clean_generator", "clean_discriminator", "referee")
-    )
     threshold = stage.settings("coverage", CoverageSettings).threshold
-    compute = resumable(
-        stage, settings, radius, threshold, clean, critic, referee, stage.weights("target")
-    )
-    data, target = load_data(stage), load_target(stage, compute)
-    rare = rare_neurons(target, data.train.pixels, threshold, settings.rare)
+    weights = map(stage.weights, (*WARM_START, "referee", "target"))
+    data, compute = load_data(stage), resumable(stage, settings, radius, threshold, *weights)
+    rare = rare_neurons(load_target(stage, compute), data.train.pixels, threshold, settings.rare)
     editor, curves = train_refereed(
         data,
-        Aim(target, settings, rare),
-        load_network(Referee, referee, compute),
-        (load_network(Generator, clean, compute), load_network(Discriminator, critic, compute)),
+        Aim(load_target(stage, compute, for_training=True), settings, rare),
+        load_network(JUDGE_KINDS, stage.weights("referee"), compute),
+        load_warm_start(stage, compute),
         radius,
         compute,
     )
+    if not compute.writes:
+        return
     save_network(editor, stage.weights("refereed"))
     result = {
         "settings": settings.model_dump(),
@@ -48,4 +44,4 @@ def main(stage: Stage) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    run(main, trains=True)

@@ -1,10 +1,10 @@
 """Train the classifier under test."""
 
-from fuzzgan.data.images import pixel_statistics
 from fuzzgan.files import write_json
-from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.networks.settings import TargetSettings
 from fuzzgan.networks.summary import describe
-from fuzzgan.networks.weights import build, save_network
+from fuzzgan.networks.targets import build_target
+from fuzzgan.networks.weights import save_network
 from fuzzgan.target.model import Target
 from fuzzgan.training.classifier import accuracy, train_classifier
 from fuzzgan.training.settings import ClassifierSettings
@@ -13,18 +13,19 @@ from stages.runner import Stage, run
 
 
 def main(stage: Stage) -> None:
-    settings = stage.settings("target", ClassifierSettings)
-    data, compute = load_data(stage), resumable(stage, settings)
-    mean, std = pixel_statistics(data.train.pixels)
-    network = build(
-        LeNet1, compute, shape=data.shape, classes=len(data.classes), mean=mean, std=std
-    )
+    kind = stage.settings("target", TargetSettings)
+    settings = stage.settings("train_target", ClassifierSettings)
+    data, compute = load_data(stage), resumable(stage, kind, settings)
+    network = build_target(data, kind, compute)
     curves = train_classifier("target", network, data.train, settings, compute)
+    if not compute.writes:
+        return
     save_network(network, stage.weights("target"))
-    target = Target(network, network.hidden_layers, data.shape)
+    target = Target(network, network.layers, data.shape)
     result = {
-        "name": "LeNet-1",
+        "name": network.title,
         "classes": data.classes,
+        "training_images": len(data.train),
         "shape": data.shape,
         "layers": dict(zip(target.layers, target.layer_sizes, strict=True)),
         "networks": {"Target": describe(network)},
@@ -36,4 +37,4 @@ def main(stage: Stage) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    run(main, trains=True)

@@ -55,7 +55,9 @@ class Bench:
             found = pool[:0]
             for attempt in range(max_passes):
                 faults = self.faults(self.mutate(mutation, pool) if attempt else first)
-                new = faults[duplicates.keep(faults.pixels, limit=tests - len(found))]
+                new = faults[
+                    duplicates.keep(self.referee.points(faults.pixels), limit=tests - len(found))
+                ]
                 found += new
                 if len(found) == tests or not len(new):
                     break

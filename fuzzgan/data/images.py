@@ -5,7 +5,11 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from fuzzgan.data.settings import SplitSettings
+from fuzzgan.errors import FuzzGANError
+
 Shape = tuple[int, int, int]
+STATISTICS_SAMPLE = 100_000
 
 
 def to_float(pixels: Tensor, device: torch.device | None = None) -> Tensor:
@@ -58,8 +62,21 @@ class Dataset:
         return channels, height, width
 
 
+def split_sizes(split: SplitSettings, known: int, test: int) -> tuple[int, int, int]:
+    """Training and validation share the `known` images. A size of None takes all that is left."""
+    train, tested = split.train or max(known - split.validation, 1), split.test or test
+    if train + split.validation > known or tested > test:
+        raise FuzzGANError(
+            f"split asks for {train} training, {split.validation} validation and "
+            f"{tested} test images. There are {known} for the first two together, "
+            f"and {test} for the third."
+        )
+    return train, split.validation, tested
+
+
 def pixel_statistics(pixels: Tensor) -> tuple[float, float]:
     """Mean and standard deviation on the [0, 1] scale, without a float copy of the images."""
+    pixels = pixels[:STATISTICS_SAMPLE]
     weights = torch.bincount(pixels.flatten(), minlength=256).double() / pixels.numel()
     levels = to_float(torch.arange(256)).double()
     mean = weights @ levels

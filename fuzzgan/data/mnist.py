@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from fuzzgan.data.images import Dataset, Images
+from fuzzgan.data.images import Dataset, Images, split_sizes
 from fuzzgan.data.mnist_files import FILES, matches
 from fuzzgan.data.settings import SplitSettings
 from fuzzgan.errors import FuzzGANError
@@ -40,11 +40,6 @@ def load_mnist(folder: Path, checksums: dict[str, str], split: SplitSettings) ->
         Images(read(f"{name}_images")[:, None], read(f"{name}_labels").long())
         for name in ("train", "test")
     )
-    if split.train + split.validation > len(known) or split.test > len(test):
-        raise FuzzGANError(
-            f"split asks for {split.train} training, {split.validation} validation and "
-            f"{split.test} test images. There are {len(known)} for the first two together, "
-            f"and {len(test)} for the third."
-        )
+    train, validation, tested = split_sizes(split, len(known), len(test))
     classes = [str(label) for label in range(int(known.labels.max()) + 1)]
-    return Dataset(classes, known[: split.train], known[-split.validation :], test[: split.test])
+    return Dataset(classes, known[:train], known[-validation:], test[:tested])

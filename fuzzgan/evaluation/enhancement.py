@@ -29,16 +29,16 @@ def neuron_statistics(target: Target, pixels: Tensor, threshold: float) -> dict[
     }
 
 
-def aimed_statistics(method: Method, images: int, threshold: float) -> dict[str, Tensor]:
-    """The same, with each neuron measured on its own `images` candidates, unfiltered."""
-    target = method.target
-    rows = [
-        neuron_statistics(
-            target, method.candidates(torch.full((images,), neuron)).pixels, threshold
-        )
-        for neuron in range(target.neurons)
-    ]
-    return {key: torch.stack([row[key][n] for n, row in enumerate(rows)]) for key in rows[0]}
+def aimed_statistics(
+    method: Method, neurons: Tensor, images: int, threshold: float
+) -> dict[str, Tensor]:
+    """The same, each of `neurons` on its own `images` unfiltered candidates. Others stay 0."""
+    measured: dict[str, Tensor] = {}
+    for neuron in neurons.tolist():
+        candidates = method.candidates(torch.full((images,), neuron))
+        for key, values in neuron_statistics(method.target, candidates.pixels, threshold).items():
+            measured.setdefault(key, torch.zeros_like(values))[neuron] = values[neuron]
+    return measured
 
 
 def gains(generated: dict[str, Tensor], real: dict[str, Tensor], neurons: Tensor) -> dict[str, Any]:
@@ -54,19 +54,20 @@ def measure_enhancement(
     target: Target,
     methods: dict[str, Method],
     real: Images,
-    threshold: float,
     settings: EnhancementSettings,
 ) -> dict[str, Any]:
-    """Gains over the paper's random handful of neurons, and over all of them."""
-    chosen = torch.randperm(target.neurons)[: settings.neurons].sort().values
+    """Gains over the paper's random handful of neurons, and over a wider set that holds those."""
+    order, threshold = torch.randperm(target.neurons), settings.threshold
+    chosen, wider = (order[:n].sort().values for n in (settings.neurons, settings.wider_neurons))
     sample = real.draw(settings.images)
     control = neuron_statistics(target, sample.pixels, threshold)
     generated = {
-        name: aimed_statistics(method, len(sample), threshold)
+        name: aimed_statistics(method, wider, len(sample), threshold)
         for name, method in tqdm(methods.items(), "neuron outputs")
     }
     return {
         "images": len(sample),
+        "wider_neurons": len(wider),
         "neurons": {
             target.neuron_names[neuron]: {
                 name: {key: values[neuron].item() for key, values in statistics.items()}
@@ -77,7 +78,7 @@ def measure_enhancement(
         "gains": {
             name: {
                 "chosen": gains(statistics, control, chosen),
-                "all": gains(statistics, control, torch.arange(target.neurons)),
+                "wider": gains(statistics, control, wider),
             }
             for name, statistics in generated.items()
         },

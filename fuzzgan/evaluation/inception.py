@@ -4,6 +4,7 @@ from pathlib import Path
 
 import torch
 import torch.nn.functional as F
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from tqdm import tqdm
@@ -11,6 +12,7 @@ from tqdm import tqdm
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import to_float
 from fuzzgan.errors import FuzzGANError
+from fuzzgan.networks.pretrained import pretrained_file
 
 INPUT_SIZE = 299
 BATCH_SIZE = 4
@@ -23,25 +25,20 @@ def inception_score(probabilities: Tensor) -> float:
 
 
 def load_inception(weights: str, root: Path, compute: Compute) -> nn.Module:
-    """`weights` is a safetensors file, relative to `root`, or else a Hugging Face model."""
-    # Both take seconds to import, and a run with the score turned off needs neither.
-    from huggingface_hub import hf_hub_download
+    # It takes seconds to import, and a run with the score turned off does not need it.
     from torchvision.models import inception_v3
 
+    remedy = (
+        "In params.yaml, either set inception_score.weights to the path of a local "
+        ".safetensors file, or set inception_score.enabled to false."
+    )
     network = inception_v3(aux_logits=False, init_weights=False)
+    path = pretrained_file(weights, root, remedy)
     try:
-        if weights.endswith(".safetensors"):
-            path = root / Path(weights).expanduser()
-        else:
-            path = Path(hf_hub_download(weights, "model.safetensors"))
         state = load_file(path)
         network.load_state_dict({k: v for k, v in state.items() if not k.startswith("AuxLogits.")})
-    except Exception as error:  # The hub's errors share no narrower base.
-        raise FuzzGANError(
-            f"Cannot get Inception v3 weights from {weights}: {error}\n"
-            "In params.yaml, either set inception_score.weights to the path of a local "
-            ".safetensors file, or set inception_score.enabled to false."
-        ) from error
+    except (OSError, SafetensorError, RuntimeError) as error:
+        raise FuzzGANError(f"{path} holds no Inception v3: {error}\n{remedy}") from error
     placed: nn.Module = compute.place(network.eval())
     return placed
 

@@ -31,7 +31,7 @@ class Panel:
     target: Target
     referee: Judge
     auditor: Judge
-    training_pixels: Tensor
+    training_points: Tensor
     radii: Radii
     sample: int
 
@@ -47,8 +47,8 @@ class Panel:
         labels = candidates.labels
         predicted, confirmed = self.verdicts(candidates)
         errors = predicted != labels
-        faults = candidates.pixels[confirmed][: self.sample]
-        natural = nearest_distances(faults, self.training_pixels) <= self.radii.natural
+        faults = self.referee.points(candidates.pixels[confirmed][: self.sample])
+        natural = nearest_distances(faults, self.training_points) <= self.radii.natural
         pairs = zip(labels[confirmed].tolist(), predicted[confirmed].tolist(), strict=True)
         return {
             "candidates": len(candidates),

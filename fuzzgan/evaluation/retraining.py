@@ -21,9 +21,14 @@ def retrain(
 ) -> tuple[nn.Module, list[float]]:
     """A retrained copy of `network`, and its clean test accuracy after each epoch."""
     copy = deepcopy(network)
-    images = data.train + tests
     curves = train_classifier(
-        name, copy, images, settings, compute, lambda: {"accuracy": accuracy(copy, data.test)}
+        name,
+        copy,
+        data.train,
+        settings,
+        compute,
+        tests,
+        lambda: {"accuracy": accuracy(copy, data.test)},
     )
     return copy, [point["accuracy"] for point in curves if "accuracy" in point]
 

@@ -73,7 +73,7 @@ def fuzz(
 ) -> Findings:
     target = method.target
     tracker = Tracker(target.neurons, settings)
-    duplicates = NearDuplicates(distinct_radius if method.refereed else 0)
+    duplicates = NearDuplicates(distinct_radius)
     found: list[tuple[Tensor, ...]] = []
     stopped = None
     with tqdm(total=settings.max_tests, desc="fuzz", unit=" tests", disable=not progress) as bar:
@@ -89,11 +89,16 @@ def fuzz(
             usable = best - intended > MIN_ERROR_MARGIN
             confidence = torch.zeros(len(batch))
             confidence[usable] = referee.confidence(batch[usable])
+            near = torch.zeros(len(batch), len(batch), dtype=torch.bool)
             if method.refereed:
                 usable &= confidence > referee.threshold
-            known, near = duplicates.conflicts(batch.pixels)
-            kept = _read_in_order(tracker, aiming, neurons, usable & ~known, near, active)
-            duplicates.remember(batch.pixels[kept])
+                passed = usable.nonzero()[:, 0]
+                points = referee.points(batch.pixels[passed])
+                known, near[passed[:, None], passed] = duplicates.conflicts(points)
+                usable[passed] = ~known
+            kept = _read_in_order(tracker, aiming, neurons, usable, near, active)
+            if method.refereed:
+                duplicates.remember(points[torch.isin(passed, kept)])
             columns = (batch.pixels, batch.labels, predicted, neurons, confidence, active)
             found.append(tuple(column[kept] for column in columns))
             bar.update(len(kept))

@@ -12,6 +12,23 @@ def grid_size(shape: Shape, stride: int) -> tuple[int, int]:
     return ceil(shape[1] / stride), ceil(shape[2] / stride)
 
 
+def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Module:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    )
+
+
+class Standardise(nn.Module):
+    def __init__(self, mean: float, std: float) -> None:
+        super().__init__()
+        self.mean, self.std = mean, std
+
+    def forward(self, images: Tensor) -> Tensor:
+        return (images - self.mean) / self.std
+
+
 class Residual(nn.Module):
     def __init__(self, *layers: nn.Module) -> None:
         super().__init__()

@@ -8,18 +8,34 @@ from torch.nn.utils.parametrizations import spectral_norm
 
 from fuzzgan.data.images import Shape
 from fuzzgan.networks.blocks import grid_size
+from fuzzgan.networks.scene_parts import HalvingBlock
+from fuzzgan.networks.settings import Architecture
 
 
 class Discriminator(nn.Module):
-    def __init__(self, shape: Shape, classes: int, width: int, dropout: float) -> None:
+    def __init__(
+        self,
+        shape: Shape,
+        classes: int,
+        width: int,
+        dropout: float,
+        architecture: Architecture = "mnist",
+    ) -> None:
         super().__init__()
         widths = (shape[0], width, 2 * width, 2 * width, 4 * width)
         layers: list[nn.Module] = []
-        for (inputs, outputs), stride in zip(pairwise(widths), (2, 2, 1, 2), strict=True):
-            convolution = spectral_norm(nn.Conv2d(inputs, outputs, 3, stride, 1))
-            layers += [convolution, nn.LeakyReLU(0.2), nn.Dropout2d(dropout)]
+        strides = (2, 2, 2, 2) if architecture == "lsun" else (2, 2, 1, 2)
+        for (inputs, outputs), stride in zip(pairwise(widths), strides, strict=True):
+            if architecture == "lsun":
+                layers += [HalvingBlock(inputs, outputs)]
+            else:
+                layers += [
+                    spectral_norm(nn.Conv2d(inputs, outputs, 3, stride, 1)),
+                    nn.LeakyReLU(0.2),
+                ]
+            layers += [nn.Dropout2d(dropout)] if dropout else []
         self.trunk = nn.Sequential(*layers, nn.Flatten())
-        features = widths[-1] * prod(grid_size(shape, 8))
+        features = widths[-1] * prod(grid_size(shape, prod(strides)))
         self.real_head = nn.Linear(features, 1)
         self.class_head = nn.Linear(features, classes)
         self.projection = nn.Linear(features, classes)

@@ -1,20 +1,20 @@
-"""The learned, bounded edit of the `refereed` method.
+"""The learned edit of the `refereed` method.
 
-An edit is four smooth fields over the image: two of displacement, one of stroke width and one
-of ink strength. Each goes through tanh, so no weights can push an edit past its bounds.
+It sets the coarse fields of a bounded edit. Each goes through tanh, so no weights can push an
+edit past its bounds.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from fuzzgan.data.images import Shape
-from fuzzgan.imaging.operations import edges, smooth, warp
+from fuzzgan.imaging.edits import edit_within
 from fuzzgan.networks.blocks import ResidualBlock
 
-FIELDS = 4
 # (images, classes, neurons) to a loss for each image, which the edit should lower.
 Objective = Callable[[Tensor, Tensor, Tensor], Tensor]
 
@@ -30,40 +30,33 @@ class Editor(nn.Module):
         width: int,
         rounds: int,
         cell_pixels: int,
-        max_warp: float,
-        max_stroke_pixels: float,
-        max_fade: float,
+        bounds: dict[str, Any],
     ) -> None:
         super().__init__()
-        self.max_warp, self.max_stroke_pixels, self.max_fade = max_warp, max_stroke_pixels, max_fade
+        self.edit = edit_within(**bounds)
         self.look = nn.Conv2d(shape[0], width, 2 * cell_pixels + 1, cell_pixels, cell_pixels)
         self.class_embedding = nn.Embedding(classes, width)
         self.neuron_embedding = nn.Embedding(neurons, width)
         self.round_embedding = nn.Parameter(torch.zeros(rounds, width, 1, 1))
-        self.feel = nn.Conv2d(2 * FIELDS + 1, width, 3, padding=1)
+        self.feel = nn.Conv2d(2 * self.edit.fields + 1, width, 3, padding=1)
         self.whole_image = nn.Linear(width, width)
         self.think = ResidualBlock(width)
-        self.act = nn.Conv2d(width, 2 * FIELDS, 1)
+        self.act = nn.Conv2d(width, 2 * self.edit.fields, 1)
         for small in (self.class_embedding, self.neuron_embedding):
             nn.init.normal_(small.weight, std=0.2)
         nn.init.zeros_(self.act.weight)
-
-    def apply_fields(self, images: Tensor, outline: Tensor, fields: Tensor) -> Tensor:
-        flow, stroke, ink = torch.split(smooth(fields.tanh(), images).clamp(-1, 1), [2, 1, 1], 1)
-        images = (images + self.max_stroke_pixels * stroke * outline).clamp(0, 1)
-        return (warp(images, self.max_warp * flow) * (1 + self.max_fade * ink)).clamp(0, 1)
 
     def forward(
         self, images: Tensor, classes: Tensor, neurons: Tensor, objective: Objective
     ) -> Tensor:
         aim = self.class_embedding(classes) + self.neuron_embedding(neurons)
         context = self.look(images) + aim[:, :, None, None]
-        outline = edges(images)
-        fields = images.new_zeros(len(images), FIELDS, *context.shape[2:])
+        edit = self.edit.on(images)
+        fields = images.new_zeros(len(images), self.edit.fields, *context.shape[2:])
         for round_embedding in self.round_embedding:
             with torch.enable_grad(), torch.autocast(images.device.type, enabled=False):
                 probe = fields.detach().requires_grad_()
-                loss = objective(self.apply_fields(images, outline, probe), classes, neurons)
+                loss = objective(edit(probe.tanh()), classes, neurons)
                 (slope,) = torch.autograd.grad(loss.sum(), probe)
             # Slopes and features are normalised: a jump would saturate the tanh for good.
             slope = F.rms_norm(slope, slope.shape[1:], eps=1e-8).asinh()
@@ -78,4 +71,4 @@ class Editor(nn.Module):
             gate, change = self.act(features.relu() / 2).float().chunk(2, 1)
             fields = fields + change - gate.sigmoid() * slope
         with torch.autocast(images.device.type, enabled=False):
-            return self.apply_fields(images, outline, fields)
+            return edit(fields.tanh())

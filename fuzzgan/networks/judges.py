@@ -2,18 +2,12 @@
 
 from math import prod
 
-from torch import nn
+from torch import Tensor, nn
 
 from fuzzgan.data.images import Shape
-from fuzzgan.networks.blocks import Residual, grid_size
-
-
-def _convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Module:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
-    )
+from fuzzgan.imaging.augment import PHOTOS, STROKES, Lessons
+from fuzzgan.networks.backbone import Backbone
+from fuzzgan.networks.blocks import Residual, convolution, grid_size
 
 
 class Referee(nn.Sequential):
@@ -21,11 +15,11 @@ class Referee(nn.Sequential):
 
     def __init__(self, shape: Shape, classes: int, width: int) -> None:
         super().__init__(
-            _convolution(shape[0], width, kernel=5, stride=2),
-            _convolution(width, width),
-            _convolution(width, 2 * width, stride=2),
-            _convolution(2 * width, 2 * width),
-            _convolution(2 * width, 3 * width, stride=2),
+            convolution(shape[0], width, kernel=5, stride=2),
+            convolution(width, width),
+            convolution(width, 2 * width, stride=2),
+            convolution(2 * width, 2 * width),
+            convolution(2 * width, 3 * width, stride=2),
             nn.Flatten(),
             nn.Linear(3 * width * prod(grid_size(shape, 8)), 4 * width),
             nn.ReLU(inplace=True),
@@ -38,16 +32,46 @@ class Auditor(nn.Sequential):
 
     def __init__(self, shape: Shape, classes: int, width: int) -> None:
         super().__init__(
-            _convolution(shape[0], width, kernel=7, stride=2),
-            _convolution(width, 2 * width),
+            convolution(shape[0], width, kernel=7, stride=2),
+            convolution(width, 2 * width),
             nn.MaxPool2d(2, ceil_mode=True),
-            Residual(_convolution(2 * width, 2 * width)),
-            _convolution(2 * width, 3 * width, stride=2),
-            Residual(_convolution(3 * width, 3 * width)),
+            Residual(convolution(2 * width, 2 * width)),
+            convolution(2 * width, 3 * width, stride=2),
+            Residual(convolution(3 * width, 3 * width)),
             nn.AdaptiveAvgPool2d(1),
             nn.Flatten(),
             nn.Linear(3 * width, classes + 1),
         )
 
 
+class PhotoJudge(nn.Module):
+    """A pretrained backbone with a new head."""
+
+    def __init__(self, classes: int, model: str, side: int) -> None:
+        super().__init__()
+        self.backbone = Backbone(model, side)
+        self.head = nn.Linear(self.backbone.width, classes + 1)
+        # A random head's first gradients would undo some of the pretraining.
+        nn.init.zeros_(self.head.weight)
+
+    def forward(self, images: Tensor) -> Tensor:
+        return look(self, images)[0]
+
+
+def look(judge: nn.Module, images: Tensor) -> tuple[Tensor, Tensor]:
+    """A judge's logits, and the points between which distances are taken.
+
+    Those are its last features for photos, and the pixels otherwise.
+    """
+    if isinstance(judge, PhotoJudge):
+        features = judge.backbone(images)
+        return judge.head(features), features.float()
+    return judge(images), images.flatten(1)
+
+
+def lessons_for(judge: nn.Module) -> Lessons:
+    return PHOTOS if isinstance(judge, PhotoJudge) else STROKES
+
+
 JUDGES: dict[str, type[nn.Module]] = {"referee": Referee, "auditor": Auditor}
+JUDGE_KINDS = (Referee, Auditor, PhotoJudge)

@@ -2,35 +2,28 @@
 
 from collections import OrderedDict
 
-from torch import Tensor, nn
+from torch import nn
 
 from fuzzgan.data.images import Shape
-
-
-class Standardise(nn.Module):
-    def __init__(self, mean: float, std: float) -> None:
-        super().__init__()
-        self.mean, self.std = mean, std
-
-    def forward(self, images: Tensor) -> Tensor:
-        return (images - self.mean) / self.std
+from fuzzgan.networks.blocks import Standardise
+from fuzzgan.networks.settings import LAYERS
 
 
 class LeNet1(nn.Sequential):
-    # With the logits and the softmax, these are the paper's 6 layers.
-    hidden_layers = ("conv1", "pool1", "conv2", "pool2")
+    title = "LeNet-1"
+    layers = LAYERS["lenet1"]
 
-    def __init__(self, shape: Shape, classes: int, mean: float, std: float) -> None:
-        channels, height, width = shape
+    def __init__(self, shape: Shape, classes: int, mean: float, std: float, width: int = 4) -> None:
+        channels, rows, columns = shape
         super().__init__(
             OrderedDict(
                 standardise=Standardise(mean, std),
-                conv1=nn.Sequential(nn.Conv2d(channels, 4, 5, padding=2), nn.ReLU()),
+                conv1=nn.Sequential(nn.Conv2d(channels, width, 5, padding=2), nn.ReLU()),
                 pool1=nn.MaxPool2d(2),
-                conv2=nn.Sequential(nn.Conv2d(4, 12, 5, padding=2), nn.ReLU()),
+                conv2=nn.Sequential(nn.Conv2d(width, 3 * width, 5, padding=2), nn.ReLU()),
                 pool2=nn.MaxPool2d(2),
                 flatten=nn.Flatten(),
-                logits=nn.Linear(12 * (height // 4) * (width // 4), classes),
+                logits=nn.Linear(3 * width * (rows // 4) * (columns // 4), classes),
             )
         )
         self.shape = shape

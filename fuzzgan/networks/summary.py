@@ -10,8 +10,14 @@ from torch.nn.utils.parametrize import is_parametrized, type_before_parametrizat
 from fuzzgan.networks.blocks import Residual
 
 
+def _is_leaf(module: nn.Module) -> bool:
+    return not list(module.children()) and not isinstance(module, nn.ModuleList)
+
+
 def _layer_names(module: nn.Module) -> Iterator[str]:
-    if isinstance(module, Residual) or is_parametrized(module) or not list(module.children()):
+    if hasattr(module, "label"):
+        yield str(module.label)
+    elif isinstance(module, Residual) or is_parametrized(module) or _is_leaf(module):
         yield type_before_parametrizations(module).__name__
     else:
         for child in module.children():
@@ -22,7 +28,7 @@ def _runs(names: list[str]) -> Iterator[str]:
     """Writes A, B, A, B as (A + B) × 2."""
     while names:
         options = []
-        for size in (1, 2, 3):
+        for size in (1, 2, 3, 4):
             blocks = [names[start : start + size] for start in range(0, len(names), size)]
             repeats = len(list(next(groupby(blocks))[1]))
             options.append((repeats, -size))

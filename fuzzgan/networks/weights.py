@@ -36,16 +36,18 @@ def fingerprint(network: nn.Module) -> str:
 
 def save_network(network: nn.Module, path: Path) -> None:
     # One key only: safetensors writes several in no fixed order.
-    write_bytes(path, _serialise(network, {"arguments": json.dumps(network.arguments)}))
+    recipe = json.dumps({"kind": type(network).__name__, "arguments": network.arguments})
+    write_bytes(path, _serialise(network, {"recipe": recipe}))
 
 
-def load_network(kind: type[M], path: Path, compute: Compute) -> M:
-    """A frozen network, in evaluation mode."""
+def load_network(kinds: type[M] | tuple[type[M], ...], path: Path, compute: Compute) -> M:
+    """A frozen network of one of these kinds, in evaluation mode, whatever device saved it."""
+    by_name = {kind.__name__: kind for kind in (kinds if isinstance(kinds, tuple) else [kinds])}
     try:
         with safe_open(path, "pt") as file:
-            arguments = json.loads(file.metadata()["arguments"])
-        network = build(kind, compute, **arguments)
+            recipe = json.loads(file.metadata()["recipe"])
+        network = build(by_name[recipe["kind"]], compute, **recipe["arguments"])
         network.load_state_dict(load_file(path))
     except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
-        raise FuzzGANError(f"Cannot load a {kind.__name__} from {path}: {error}") from error
+        raise FuzzGANError(f"Cannot load a {' or '.join(by_name)} from {path}: {error}") from error
     return network.eval().requires_grad_(False)

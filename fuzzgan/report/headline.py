@@ -25,11 +25,11 @@ def headline_table(results: Results) -> str:
         f"Inception score (real images: {_inception(results, 'real')})": (
             f"{paper.inception_generated:.2f} (real: {paper.inception_real:.2f})"
         ),
-        f"Output of the neuron aimed at, over all {results.neurons}": (
+        f"Output of the neuron aimed at, over {results.wider_neurons}": (
             f"{gain(paper.output_gain)} {sampled}"
         ),
         "Its activations": f"{gain(paper.activation_gain)} {sampled}",
-        f"Coverage with up to {results.settings.enhancement.suite_size} tests": percent(
+        f"Coverage with up to {results.settings.enhancement.suite_size:,} tests": percent(
             paper.coverage
         ),
         "Relative gain from retraining": gain(paper.retraining_gain),
@@ -37,7 +37,7 @@ def headline_table(results: Results) -> str:
     }
     columns = []
     for method in METHODS:
-        quality, gains = results.quality[method], results.enhancement["gains"][method]["all"]
+        quality, gains = results.quality[method], results.enhancement["gains"][method]["wider"]
         columns.append(
             [
                 percent(quality["errors"]),

@@ -7,6 +7,7 @@ from tabulate import tabulate
 
 NOT_RUN = "not run"
 NOTHING = "n/a"
+MAX_NAMES = 8
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -30,8 +31,10 @@ def text(value: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(value.split()))
 
 
-def names(neurons: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in neurons) or "none"
+def names(neurons: Sequence[str]) -> str:
+    listed = ", ".join(f"`{name}`" for name in neurons[:MAX_NAMES]) or "none"
+    more = len(neurons) - MAX_NAMES
+    return f"{listed} and {more:,} more" if more > 0 else listed
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

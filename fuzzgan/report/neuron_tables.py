@@ -34,7 +34,7 @@ def neuron_table(results: Results) -> str:
 
 def gain_table(results: Results) -> str:
     paper, measured = results.published, results.enhancement
-    sets = {"chosen": len(measured["neurons"]), "all": f"all {results.neurons}"}
+    sets = {"chosen": len(measured["neurons"]), "wider": results.wider_neurons}
     measures = {"processed": "Output", "activations": "Activations"}
     rows = (
         [title, *(gain(measured["gains"][name][part][key]) for part in sets for key in measures)]

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Published:
     title: str
+    target: str
+    # Other data can come in LSUN's format. Where these are given, they tell it apart.
+    categories: tuple[str, ...]
     classes: int
     layers: int
     neurons: int
@@ -34,6 +37,8 @@ class Published:
 PUBLISHED = {
     "mnist": Published(
         title="MNIST",
+        target="LeNet-1",
+        categories=(),
         classes=10,
         layers=6,
         neurons=52,
@@ -64,5 +69,41 @@ PUBLISHED = {
         coverage=1.0,
         coverage_tests=100,
         retraining_gain=0.3712,
-    )
+    ),
+    "lsun": Published(
+        title="LSUN",
+        target="VGG-11",
+        categories=("bridge", "dining_room", "restaurant", "tower"),
+        classes=4,
+        layers=15,
+        neurons=4763,
+        accuracy=0.934,
+        image_size="64×64",
+        training_images=2_810_853,
+        learning_rate=0.0004,
+        batch_size=128,
+        epochs=1200,
+        lambda1=0.1,
+        architecture={
+            "Encoder": "Linear, ResidualBlock × 2",
+            "Transformers": "Embedding, Linear, ResidualBlock × 2",
+            "Reconstructor": "ResidualBlock × 8, BatchNorm2d, Upsample, "
+            "(Conv2d + BatchNorm2d + LeakyReLU) × 2, Conv2d, Sigmoid",
+            "Discriminator": "ResidualBlock × 4, Linear",
+        },
+        human_accuracy=0.5708,
+        inception_real=6.9967,
+        inception_generated=4.8107,
+        error_rate=0.755,
+        neuron_examples={
+            "c": ((0.0251, 0.3373, 0), (0.0233, 0.5062, 35)),
+            "d": ((1.9899, 0.8386, 96), (2.9897, 0.8192, 100)),
+        },
+        sampled_neurons=10,
+        output_gain=0.4295,
+        activation_gain=1.4615,
+        coverage=0.786,
+        coverage_tests=1000,
+        retraining_gain=0.237,
+    ),
 }

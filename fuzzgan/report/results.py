@@ -46,6 +46,16 @@ class Results:
         return list(self.target["classes"])
 
     @property
+    def is_stand_in(self) -> bool:
+        categories = self.published.categories
+        return bool(categories) and set(categories) != set(self.classes)
+
+    @property
+    def title(self) -> str:
+        data = ("a stand-in for " if self.is_stand_in else "") + self.published.title
+        return f"{self.target['name']} on {data}, `{self.budget}` budget"
+
+    @property
     def neurons(self) -> int:
         return sum(self.target["layers"].values())
 
@@ -56,6 +66,11 @@ class Results:
     @property
     def enhancement(self) -> Any:
         return self.stages["enhancement"]
+
+    @property
+    def wider_neurons(self) -> str:
+        count = self.enhancement["wider_neurons"]
+        return f"all {count}" if count == self.neurons else str(count)
 
     @property
     def models(self) -> Any:

@@ -49,7 +49,11 @@ def settings_table(results: Results) -> str:
         ["", "The paper", *(f"`{method}`" for method in METHODS)],
         [
             ["Image size", paper.image_size, size, size],
-            ["Training images", f"{paper.training_images:,}", *[f"{settings.split.train:,}"] * 2],
+            [
+                "Training images",
+                f"{paper.training_images:,}",
+                *[f"{results.target['training_images']:,}"] * 2,
+            ],
             ["Transformers", paper.layers, "none: one editor", len(results.target["layers"])],
             [
                 "Starts from",

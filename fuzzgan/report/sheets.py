@@ -11,6 +11,8 @@ from fuzzgan.report.results import SOURCES, Results
 COLUMNS = 14
 CONFUSIONS = 8
 CELL_INCHES = 0.62
+INCHES_PER_PIXEL = 0.0135
+MAX_CAPTION = 9
 
 # A row's title, its images, and a caption for each image.
 Row = tuple[str, Tensor, list[str]]
@@ -18,10 +20,13 @@ Row = tuple[str, Tensor, list[str]]
 
 def _sheet(rows: list[Row]) -> Figure:
     columns = max([1, *(len(pixels) for _, pixels, _ in rows)])
-    pitch = 1.38 if any(captions for _, _, captions in rows) else 1.08
-    margin = 0.15 * max([0, *(len(title) for title, _, _ in rows)]) + 0.2
+    cell = max([CELL_INCHES, *(INCHES_PER_PIXEL * pixels.shape[3] for _, pixels, _ in rows)])
+    type_scale = CELL_INCHES / cell
+    lines = max([0, *(text.count("\n") + 1 for _, _, captions in rows for text in captions)])
+    pitch = 1.08 + 0.3 * type_scale * lines
+    margin = 0.15 * type_scale * max([0, *(len(title) for title, _, _ in rows)]) + 0.2
     width, height = margin + 1.08 * columns, pitch * max(len(rows), 1) + 0.1
-    figure = Figure((CELL_INCHES * width, CELL_INCHES * height))
+    figure = Figure((cell * width, cell * height))
     axes = figure.add_axes((0, 0, 1, 1))
     for number, (title, pixels, captions) in enumerate(rows):
         top = number * pitch
@@ -49,13 +54,20 @@ def _shuffled(count: int, results: Results) -> Tensor:
     return torch.from_numpy(np.random.default_rng(results.seed).permutation(count))
 
 
-def examples_sheet(results: Results) -> Figure:
-    """Table IV: one column for each class. Candidates are stored in random order."""
+def _arrow(intended: str, predicted: str) -> str:
+    gap = " " if len(intended + predicted) + 3 <= MAX_CAPTION else "\n"
+    return f"{intended}{gap}→ {predicted}"
 
-    def one_of_each(name: str, turn: int) -> Row:
+
+def examples_sheet(results: Results) -> Figure:
+    """Table IV: the classes side by side. Candidates are stored in random order."""
+    each = max(1, (COLUMNS - 2) // len(results.classes))
+
+    def some_of_each(name: str, turn: int) -> Row:
         images = results.samples[name].candidates
         by_class = [
-            images[images.labels == label][turn : turn + 1] for label in range(len(results.classes))
+            images[images.labels == label][turn * each : (turn + 1) * each]
+            for label in range(len(results.classes))
         ]
         drawn = sum(by_class, images[:0])
         return (
@@ -64,7 +76,7 @@ def examples_sheet(results: Results) -> Figure:
             [results.classes[label] for label in drawn.labels.tolist()],
         )
 
-    return _sheet([one_of_each(name, turn) for name in ("real", *METHODS) for turn in range(3)])
+    return _sheet([some_of_each(name, turn) for name in ("real", *METHODS) for turn in range(3)])
 
 
 def suite_sheet(results: Results, method: str, rows: int) -> Figure:
@@ -74,7 +86,7 @@ def suite_sheet(results: Results, method: str, rows: int) -> Figure:
             (
                 "",
                 suite.tests.pixels[row],
-                [f"{classes[suite.tests.labels[i]]} → {classes[suite.predicted[i]]}" for i in row],
+                [_arrow(classes[suite.tests.labels[i]], classes[suite.predicted[i]]) for i in row],
             )
             for row in _shuffled(len(suite.tests), results).split(COLUMNS)[:rows]
         ]

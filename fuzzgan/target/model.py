@@ -17,7 +17,7 @@ def min_max(outputs: Tensor) -> Tensor:
 
 
 def _channel_means(features: Tensor) -> Tensor:
-    return features.flatten(2).mean(2) if features.ndim > 2 else features
+    return features.flatten(2).mean(2, dtype=torch.float32) if features.ndim > 2 else features
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,12 @@ class Observation:
 
     logits: Tensor
     outputs: list[Tensor]
+    ends_in_softmax: bool = True
+
+    def rankings(self) -> Tensor:
+        """(N, all neurons), with the logits for the softmax: the same order, and more slope."""
+        last = self.logits if self.ends_in_softmax else self.outputs[-1]
+        return torch.cat([*self.outputs[:-1], last], 1)
 
     def scaled(self) -> Tensor:
         """The paper's processed outputs, (N, all neurons)."""
@@ -35,14 +41,16 @@ class Observation:
 class Target:
     """A network that maps images in [0, 1] to logits. Neurons are numbered through the layers.
 
-    The layers are the named submodules, then the logits, then their softmax.
+    The layers are submodules by name, then "logits", then perhaps "softmax". `bfloat16` is for
+    training against the target, never for a verdict.
     """
 
-    def __init__(self, network: nn.Module, hidden_layers: Sequence[str], shape: Shape) -> None:
-        self.network = network
+    def __init__(
+        self, network: nn.Module, layers: Sequence[str], shape: Shape, bfloat16: bool = False
+    ) -> None:
+        self.network, self.layers, self._bfloat16 = network, list(layers), bfloat16
         self.device = next(network.parameters()).device
-        self._watched = [network.get_submodule(name) for name in hidden_layers]
-        self.layers = [*hidden_layers, "logits", "softmax"]
+        self._watched = [network.get_submodule(name) for name in layers[: layers.index("logits")]]
         blank = self.observe(torch.zeros(1, *shape, device=self.device))
         self.layer_sizes = [outputs.shape[1] for outputs in blank.outputs]
         self.classes = self.layer_sizes[-1]
@@ -66,13 +74,15 @@ class Target:
             for module in self._watched
         ]
         try:
-            logits = self.network(images).float()
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
+                logits = self.network(images).float()
         finally:
             for hook in hooks:
                 hook.remove()
         record(logits)
-        record(logits.softmax(1))
-        return Observation(logits, outputs)
+        if ends_in_softmax := self.layers[-1] == "softmax":
+            record(logits.softmax(1))
+        return Observation(logits, outputs, ends_in_softmax)
 
     @torch.no_grad()
     def predict(self, pixels: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ from fuzzgan.training.settings import GanSettings
 def build_gan(
     data: Dataset, gan: GanSettings, compute: Compute, layer_sizes: Sequence[int] = ()
 ) -> tuple[Generator, Discriminator]:
-    subject = {"shape": data.shape, "classes": len(data.classes)}
+    subject = {"shape": data.shape, "classes": len(data.classes), "architecture": gan.architecture}
     generator = build(
         Generator,
         compute,

@@ -1,6 +1,7 @@
 """Training a target, or training it further."""
 
 from collections.abc import Callable
+from functools import partial
 
 import torch
 import torch.nn.functional as F
@@ -8,9 +9,11 @@ from torch import Tensor, nn
 
 from fuzzgan.compute import Compute, in_batches
 from fuzzgan.data.images import Images, to_float
-from fuzzgan.training.loop import Curves, train
+from fuzzgan.training.batches import Batches
+from fuzzgan.training.checkpoint import Curves
+from fuzzgan.training.loop import Schedule, train
 from fuzzgan.training.settings import ClassifierSettings
-from fuzzgan.training.steps import Batches, adam, descend, rise_and_fall
+from fuzzgan.training.steps import Descent, rise_and_fall
 
 
 @torch.no_grad()
@@ -26,18 +29,25 @@ def train_classifier(
     images: Images,
     settings: ClassifierSettings,
     compute: Compute,
+    extra: Images | None = None,
     after_epoch: Callable[[], dict[str, Tensor]] = dict,
 ) -> Curves:
-    """Train `network` in place. What `after_epoch` returns joins the curves."""
-    batches = Batches(images, settings.batch_size, compute)
+    """Train in place, on `images` and `extra`. What `after_epoch` gives joins the curves."""
+    compute = compute.suited_to(network)
+    batches = Batches(images, settings.batch_size, compute, extra)
     steps = settings.epochs * batches.per_epoch
-    optimizer = adam(network.requires_grad_().parameters())
+    descend = Descent({network.requires_grad_(): settings.learning_rate}, compute)
 
-    def step(number: int) -> dict[str, Tensor]:
-        inputs, labels = batches[number]
-        loss = F.cross_entropy(network.train()(inputs), labels)
-        descend(optimizer, loss, settings.learning_rate * rise_and_fall(number, steps))
+    def step(inputs: Tensor, labels: Tensor, _: int) -> dict[str, Tensor]:
+        with compute.autocast():
+            logits = network.train()(inputs)
+        descend(loss := F.cross_entropy(logits.float(), labels))
         network.eval()
-        return {"loss": loss} | ({} if (number + 1) % batches.per_epoch else after_epoch())
+        return {"loss": loss}
 
-    return train(name, step, steps, [network, optimizer], compute, batches.per_epoch)
+    schedule = Schedule(
+        batches, steps, partial(rise_and_fall, steps=steps), after_epoch=after_epoch
+    )
+    curves = train(name, step, schedule, [network, descend], compute)
+    network.eval()
+    return curves

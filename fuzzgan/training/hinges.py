@@ -28,8 +28,7 @@ def neuron_hinge(seen: Observation, layer_of: Tensor, neurons: Tensor, goal: Ten
 
     It grows logarithmically, so that a neuron far out of reach does not drown the other terms.
     """
-    # The logits rank as their softmax does, and their slope does not vanish.
-    outputs = torch.cat([*seen.outputs[:-1], seen.logits], 1)
+    outputs = seen.rankings()
     elsewhere = layer_of != layer_of[neurons, None]
     layer, floor = (outputs.masked_fill(elsewhere, fill) for fill in (-torch.inf, torch.inf))
     # Measured from the lowest of the others: a neuron that is itself lowest would have no slope.
@@ -38,9 +37,9 @@ def neuron_hinge(seen: Observation, layer_of: Tensor, neurons: Tensor, goal: Ten
     return F.relu(goal - margin(layer, neurons) / torch.maximum(span, narrowest)).log1p()
 
 
-def spread_hinge(images: Tensor, goal: float) -> Tensor:
+def spread_hinge(points: Tensor, goal: float) -> Tensor:
     """Zero while the nearest other image of the batch is `goal` away (L2). It resists collapse."""
-    flat = images.flatten(1)
+    flat = points.flatten(1)
     squares = flat.square().sum(1)
     distances = (squares + squares[:, None] - 2 * flat @ flat.T).clamp_min(1e-6).sqrt()
     itself = torch.eye(len(flat), dtype=torch.bool, device=flat.device)

@@ -1,53 +1,70 @@
-"""The one training loop: progress, curves, and resuming to the same result."""
+"""The one training loop, for every device: progress, curves, and resuming to the same result."""
 
 import math
-import pickle
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.optim import Optimizer
 from tqdm import tqdm
 
 from fuzzgan.compute import Compute
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import atomic
+from fuzzgan.training.batches import Batches
+from fuzzgan.training.checkpoint import Curves, State, resume, save
+from fuzzgan.training.graphs import GraphedStep, Step
+from fuzzgan.training.steps import Descent
 
 CHECKPOINT_SECONDS = 15.0
 CURVE_POINTS = 100
+# The state is checked and saved only between stretches.
+MAX_STRETCH = 1000
 
-Curves = list[dict[str, float]]
-State = Sequence[nn.Module | Optimizer]
 
+@dataclass(frozen=True)
+class Schedule:
+    """All that depends on a step's number. The step never sees that, so a graph can replay it.
 
-def train(
-    name: str,
-    step: Callable[[int], dict[str, Tensor]],
-    steps: int,
-    state: State,
-    compute: Compute,
-    epoch: int | None = None,
-) -> Curves:
-    """Call `step` for each step number, and return what it reports, averaged over stretches.
-
-    `state` must hold all that `step` changes. Each step is seeded by its number, so no random
-    state is saved. The caller removes the checkpoint once it has stored the result. No stretch is
-    longer than `epoch` steps.
+    `pace` is a factor on the learning rates, and `phase` tells the step which work to do.
     """
-    done, curves = _resume(compute.checkpoint, state)
-    stretch = min(math.ceil(steps / CURVE_POINTS), epoch or steps)
+
+    batches: Batches
+    steps: int
+    pace: Callable[[int], float] = lambda _: 1
+    phase: Callable[[int], int] = lambda _: 0
+    after_epoch: Callable[[], dict[str, Tensor]] | None = None
+
+
+def train(name: str, step: Step, schedule: Schedule, state: State, compute: Compute) -> Curves:
+    """Run the schedule, and return what `step` reports, averaged over stretches and ranks.
+
+    `state` must hold all that `step` changes. Each step is seeded by its number and rank, so no
+    random state is saved. The caller removes the checkpoint once it has stored the result.
+    """
+    steps, epoch = schedule.steps, schedule.batches.per_epoch
+    done, curves = resume(compute, state)
+    stretch = min(math.ceil(steps / CURVE_POINTS), MAX_STRETCH)
+    if schedule.after_epoch:
+        stretch = min(stretch, epoch)
+    descents = [part for part in state if isinstance(part, Descent)]
+    step = GraphedStep(step) if compute.graphs else step
     reported: dict[str, list[Tensor]] = defaultdict(list)
     saved_at = time.monotonic()
-    for number in tqdm(range(done, steps), name, total=steps, initial=done, mininterval=1):
-        with compute.stream(number).seeded():
-            for key, value in step(number).items():
-                reported[key].append(value.detach().float())
+    shown = {"total": steps, "initial": done, "disable": not compute.writes}
+    for number in tqdm(range(done, steps), name, mininterval=1, **shown):  # type: ignore[call-overload]
+        for descent in descents:
+            descent.set_pace(schedule.pace(number))
+        with compute.stream(f"{number}/{compute.rank}" if compute.rank else number).seeded():
+            values = step(*schedule.batches[number], schedule.phase(number))
+        if schedule.after_epoch and (number + 1) % epoch == 0:
+            values |= schedule.after_epoch()
+        for key, value in values.items():
+            reported[key].append(value.detach().float())
         if (number + 1) % stretch and number + 1 < steps:
             continue
-        means = {key: torch.stack(values).mean().item() for key, values in reported.items()}
+        means = _means(reported, compute)
         reported.clear()
         if broken := [key for key, mean in means.items() if not math.isfinite(mean)]:
             raise FuzzGANError(
@@ -55,23 +72,24 @@ def train(
                 "Lower its learning rate or its loss weights."
             )
         curves.append({"step": number + 1, **means})
-        due = number + 1 == steps or time.monotonic() - saved_at >= CHECKPOINT_SECONDS
-        if compute.checkpoint and due:
-            with atomic(compute.checkpoint) as scratch:
-                torch.save((number + 1, curves, [part.state_dict() for part in state]), scratch)
+        if number + 1 == steps or time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            save(compute, number + 1, curves, state)
             saved_at = time.monotonic()
+    if compute.ranks > 1:
+        _take_first_ranks_buffers(state)
     return curves
 
 
-def _resume(checkpoint: Path | None, state: State) -> tuple[int, Curves]:
-    if checkpoint is None or not checkpoint.exists():
-        return 0, []
-    try:
-        done, curves, saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
-    except (OSError, EOFError, RuntimeError, pickle.UnpicklingError) as error:
-        raise FuzzGANError(
-            f"{checkpoint} is damaged. Delete it to train from the start."
-        ) from error
-    for part, values in zip(state, saved, strict=True):
-        part.load_state_dict(values)
-    return done, curves
+def _means(reported: dict[str, list[Tensor]], compute: Compute) -> dict[str, float]:
+    """The only place where the loop waits for the device."""
+    means = torch.stack([torch.stack(v).mean().to(compute.device) for v in reported.values()])
+    if compute.ranks > 1:
+        torch.distributed.all_reduce(means)
+    return dict(zip(reported, (means / compute.ranks).tolist(), strict=True))
+
+
+def _take_first_ranks_buffers(state: State) -> None:
+    """Each rank's batch normalisation has kept statistics of its own share."""
+    for network in state:
+        for buffer in network.buffers() if isinstance(network, nn.Module) else ():
+            torch.distributed.broadcast(buffer, src=0)

@@ -10,9 +10,11 @@ from fuzzgan.networks.generator import Generator
 from fuzzgan.target.model import Target, min_max
 from fuzzgan.training import equations
 from fuzzgan.training.adversary import build_gan, discriminate
-from fuzzgan.training.loop import Curves, train
+from fuzzgan.training.batches import Batches
+from fuzzgan.training.checkpoint import Curves
+from fuzzgan.training.loop import Schedule, train
 from fuzzgan.training.settings import GanSettings, PaperSettings
-from fuzzgan.training.steps import GAN_BETAS, Batches, adam, descend
+from fuzzgan.training.steps import GAN_BETAS, Descent
 
 
 def train_paper(
@@ -29,12 +31,12 @@ def train_paper(
         generator.load_state_dict(warm[0].state_dict(), strict=False)  # It has no transformers.
         discriminator.load_state_dict(warm[1].state_dict())
     batches = Batches(data.train, settings.batch_size, compute)
-    generator_optimizer = adam(generator.parameters(), GAN_BETAS)
-    discriminator_optimizer = adam(discriminator.parameters(), GAN_BETAS)
+    descend_generator, descend_discriminator = (
+        Descent({network: settings.learning_rate}, compute, GAN_BETAS)
+        for network in (generator, discriminator)
+    )
 
-    def step(number: int) -> dict[str, Tensor]:
-        real, labels = batches[number]
-        layer = number % len(target.layers)
+    def step(real: Tensor, labels: Tensor, layer: int) -> dict[str, Tensor]:
         classes = torch.randint_like(labels, target.classes)
         index = torch.randint_like(labels, target.layer_sizes[layer])
         with compute.autocast():
@@ -48,7 +50,7 @@ def train_paper(
             class_term = (class_term + equations.class_loss(drawn_classes, classes)) / 2
         real_term = equations.real_loss(on_real, on_drawn)
         loss = equations.discriminator_loss(class_term, real_term)
-        descend(discriminator_optimizer, loss, settings.learning_rate)
+        descend_discriminator(loss)
 
         with compute.autocast():
             on_drawn, drawn_classes = discriminator(drawn)
@@ -62,7 +64,7 @@ def train_paper(
             min_max(outputs) if settings.neuron_outputs == "scaled" else outputs, index
         )
         loss = equations.generator_loss(valid, error, neuron, settings.lambda1, lambda2[layer])
-        descend(generator_optimizer, loss, settings.learning_rate)
+        descend_generator(loss)
         return {
             "discriminator": real_term,
             "valid": valid,
@@ -71,6 +73,8 @@ def train_paper(
             "error_rate": (seen.logits.argmax(1) != classes).float().mean(),
         }
 
-    state = (generator, discriminator, generator_optimizer, discriminator_optimizer)
-    curves = train("paper", step, settings.epochs * batches.per_epoch, state, compute)
+    steps = settings.epochs * batches.per_epoch
+    schedule = Schedule(batches, steps, phase=lambda number: number % len(target.layers))
+    state = (generator, discriminator, descend_generator, descend_discriminator)
+    curves = train("paper", step, schedule, state, compute)
     return generator.eval(), discriminator.eval(), curves

@@ -1,5 +1,7 @@
 """Training the `refereed` method: the clean generator is left alone, and only the edit learns."""
 
+from functools import partial
+
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -8,13 +10,16 @@ from fuzzgan.data.images import Dataset
 from fuzzgan.networks.discriminator import Discriminator
 from fuzzgan.networks.editor import Editor
 from fuzzgan.networks.generator import Generator
+from fuzzgan.networks.judges import look
 from fuzzgan.networks.weights import build
 from fuzzgan.training.adversary import discriminate
 from fuzzgan.training.aim import Aim
+from fuzzgan.training.batches import Batches
+from fuzzgan.training.checkpoint import Curves
 from fuzzgan.training.equations import real_loss
 from fuzzgan.training.hinges import referee_hinge, spread_hinge
-from fuzzgan.training.loop import Curves, train
-from fuzzgan.training.steps import GAN_BETAS, Batches, adam, descend, rise_and_fall
+from fuzzgan.training.loop import Schedule, train
+from fuzzgan.training.steps import GAN_BETAS, Descent, rise_and_fall
 
 
 def train_refereed(
@@ -35,23 +40,29 @@ def train_refereed(
         neurons=target.neurons,
         **settings.edit.model_dump(),
     )
-    batches = Batches(data.train, settings.batch_size, compute)
-    editor_optimizer = adam(editor.parameters())
-    discriminator_optimizer = adam(discriminator.train().requires_grad_().parameters(), GAN_BETAS)
+    descend_editor = Descent(
+        {editor: settings.learning_rate}, compute, max_norm=settings.max_gradient_norm
+    )
+    descend_discriminator = Descent(
+        {discriminator.train().requires_grad_(): settings.discriminator_learning_rate},
+        compute,
+        GAN_BETAS,
+        paced=False,
+    )
 
-    def step(number: int) -> dict[str, Tensor]:
-        real, classes = batches[number]
+    def step(real: Tensor, classes: Tensor, discriminator_rests: int) -> dict[str, Tensor]:
         neurons = aim.neurons_to_practise(len(classes))
         with compute.autocast():
             clean = generator(settings.noise_scale * generator.noise(classes), classes)
             edited = editor(clean, classes, neurons, aim)
-            referee_logits, realness = referee(edited), discriminator(edited, classes)[0]
+            referee_logits, points = look(referee, edited)
+            realness = discriminator(edited, classes)[0]
         seen = target.observe(edited)
         terms = {
             "aim": aim.loss(seen, classes, neurons).mean(),
             "referee": referee_hinge(referee_logits, classes, settings.referee_margin).mean(),
             "realism": F.softplus(-realness).mean(),
-            "spread": spread_hinge(edited, settings.spread_radii * distinct_radius).mean(),
+            "spread": spread_hinge(points, settings.spread_radii * distinct_radius).mean(),
         }
         loss = (
             terms["aim"]
@@ -59,15 +70,19 @@ def train_refereed(
             + settings.realism_weight * terms["realism"]
             + settings.spread_weight * terms["spread"]
         )
-        rate = settings.learning_rate * rise_and_fall(number, settings.steps)
-        descend(editor_optimizer, loss, rate, settings.max_gradient_norm)
-        if number % settings.discriminator_every == 0:
+        descend_editor(loss)
+        if not discriminator_rests:
             with compute.autocast():
                 on_real, on_edited, _, _ = discriminate(discriminator, real, edited, classes)
-            loss = real_loss(on_real, on_edited)
-            descend(discriminator_optimizer, loss, settings.discriminator_learning_rate)
+            descend_discriminator(real_loss(on_real, on_edited))
         return terms | {"error_rate": (seen.logits.argmax(1) != classes).float().mean()}
 
-    state = (editor, discriminator, editor_optimizer, discriminator_optimizer)
-    curves = train("refereed", step, settings.steps, state, compute)
+    schedule = Schedule(
+        Batches(data.train, settings.batch_size, compute),
+        settings.steps,
+        pace=partial(rise_and_fall, steps=settings.steps),
+        phase=lambda number: number % settings.discriminator_every > 0,
+    )
+    state = (editor, discriminator, descend_editor, descend_discriminator)
+    curves = train("refereed", step, schedule, state, compute)
     return editor.eval(), curves

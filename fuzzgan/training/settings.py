@@ -1,9 +1,10 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fuzzgan.errors import FuzzGANError
+from fuzzgan.networks.settings import Architecture, BackboneSettings, CameraBounds, StrokeBounds
 from fuzzgan.settings import Count, CountOrZero, Positive, Section, Share, Weight
 
 
@@ -14,22 +15,45 @@ class ClassifierSettings(Section):
 
 
 class JudgeSettings(Section):
-    width: Count
+    """Either a `width`, to train from random weights, or a pretrained `backbone`, for photos."""
+
+    width: Count | None = None
+    backbone: BackboneSettings | None = None
     steps: Count
     batch_size: Count
     spoilt_per_batch: Annotated[Count, Field(ge=10)]
     learning_rate: Positive
+    head_learning_rate: Positive | None = None
     augmentation: Annotated[Weight, Field(ge=0.25, le=2)]
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.width is None) == (self.backbone is None):
+            raise ValueError("give either width or backbone")
+        if (self.head_learning_rate is None) != (self.backbone is None):
+            raise ValueError("backbone and head_learning_rate go together")
+        return self
 
 
 class GanSettings(Section):
+    architecture: Architecture
     noise_size: Count
     generator_width: Count
     discriminator_width: Count
     dropout: Share
 
 
+class PhotoAidSettings(Section):
+    backbone: BackboneSettings
+    width: Count
+    learning_rate: Positive
+    encoder_cell_pixels: Annotated[Count, Field(le=32)]
+    layout_cell_pixels: Annotated[Count, Field(le=32)]
+    layout_weight: Weight
+
+
 class WarmStartSettings(Section):
+    photos: PhotoAidSettings | None = None
     batch_size: Count
     autoencoder_steps: CountOrZero
     autoencoder_learning_rate: Positive
@@ -74,9 +98,7 @@ class EditSettings(Section):
     width: Count
     rounds: Count
     cell_pixels: Count
-    max_warp: Weight
-    max_stroke_pixels: Weight
-    max_fade: Share
+    bounds: Annotated[StrokeBounds | CameraBounds, Field(discriminator="kind")]
 
 
 class RareSettings(Section):

@@ -1,38 +1,16 @@
-"""The parts of a training step: a batch, a learning rate, a descent."""
+"""Descending a loss, in one process or in several."""
 
 import math
-from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.optim import Adam, Optimizer
+from torch.nn.parallel import DistributedDataParallel
+from torch.optim import Adam
 
 from fuzzgan.compute import Compute
-from fuzzgan.data.images import Images
 
 GAN_BETAS = (0.5, 0.999)
-
-
-class Batches:
-    """Shuffled epochs, addressed by step number so that a resumed run sees the same batches."""
-
-    def __init__(self, images: Images, size: int, compute: Compute) -> None:
-        self.images, self.size, self.compute = images, min(size, len(images)), compute
-        self.per_epoch = len(images) // self.size
-        self._epoch, self._order = -1, torch.empty(0)
-
-    def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
-        epoch, batch = divmod(step, self.per_epoch)
-        if epoch != self._epoch:
-            with self.compute.stream(f"epoch {epoch}").seeded():
-                self._epoch, self._order = epoch, torch.randperm(len(self.images))
-        chosen = self._order[batch * self.size : (batch + 1) * self.size]
-        return self.images[chosen].on(self.compute.device)
-
-
-def adam(parameters: Iterable[nn.Parameter], betas: tuple[float, float] = (0.9, 0.999)) -> Adam:
-    """The learning rate is set at each `descend`."""
-    return Adam(parameters, betas=betas, foreach=True)
 
 
 def rise_and_fall(step: int, steps: int) -> float:
@@ -40,14 +18,55 @@ def rise_and_fall(step: int, steps: int) -> float:
     return min(1, (step + 1) / (0.05 * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
 
 
-def descend(
-    optimizer: Optimizer, loss: Tensor, learning_rate: float, max_norm: float | None = None
-) -> None:
-    """One step. Only this optimizer's parameters get gradients, which spares an adversary's."""
-    (group,) = optimizer.param_groups
-    group["lr"] = learning_rate
-    optimizer.zero_grad()
-    loss.backward(inputs=group["params"])
-    if max_norm:
-        nn.utils.clip_grad_norm_(group["params"], max_norm, foreach=True)
-    optimizer.step()
+class _Owner(nn.ParameterList):
+    """Hands a finished loss to DDP, which then averages these parameters' gradients.
+
+    Wrapping a network would not do: DDP wants one backward pass for each forward pass, and a
+    GAN runs its discriminator again for the generator's sake.
+    """
+
+    def __call__(self, loss: Tensor) -> Tensor:
+        return loss
+
+
+class Descent:
+    """Adam on some networks. Only they get gradients, which spares an adversary's."""
+
+    def __init__(
+        self,
+        learning_rates: dict[nn.Module, float],
+        compute: Compute,
+        betas: tuple[float, float] = (0.9, 0.999),
+        max_norm: float | None = None,
+        paced: bool = True,
+    ) -> None:
+        groups = [{"params": list(network.parameters())} for network in learning_rates]
+        self.parameters = [parameter for group in groups for parameter in group["params"]]
+        self.max_norm, self.paced, self._rates = max_norm, paced, list(learning_rates.values())
+        # A CUDA graph keeps a number for good, but reads a tensor anew at each replay.
+        self._held = [torch.zeros((), device=compute.device) for _ in groups if compute.graphs]
+        graphs = compute.graphs
+        self._adam = Adam(groups, betas=betas, foreach=not graphs, fused=graphs, capturable=graphs)
+        self._owner: nn.Module = _Owner(self.parameters)
+        if compute.ranks > 1:
+            # A step leaves out some heads, and all transformers but one.
+            self._owner = DistributedDataParallel(self._owner, find_unused_parameters=True)
+
+    def set_pace(self, factor: float) -> None:
+        """Call it before each step."""
+        for index, group in enumerate(self._adam.param_groups):
+            rate = self._rates[index] * (factor if self.paced else 1)
+            group["lr"] = self._held[index].fill_(rate) if self._held else rate
+
+    def __call__(self, loss: Tensor) -> None:
+        self._adam.zero_grad()
+        self._owner(loss).backward(inputs=self.parameters)
+        if self.max_norm:
+            nn.utils.clip_grad_norm_(self.parameters, self.max_norm, foreach=True)
+        self._adam.step()
+
+    def state_dict(self) -> dict[str, Any]:
+        return self._adam.state_dict()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._adam.load_state_dict(state)

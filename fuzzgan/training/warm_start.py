@@ -4,42 +4,37 @@ It starts as the decoder of a variational autoencoder, which cannot collapse, an
 sharpened against the discriminator.
 """
 
-from math import prod
+from pathlib import Path
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from fuzzgan.compute import Compute
-from fuzzgan.data.images import Dataset, Shape
+from fuzzgan.data.images import Dataset
 from fuzzgan.networks.discriminator import Discriminator
 from fuzzgan.networks.generator import Generator
+from fuzzgan.networks.posterior import Posterior
 from fuzzgan.networks.weights import build
 from fuzzgan.training.adversary import build_gan, discriminate
+from fuzzgan.training.batches import Batches
+from fuzzgan.training.checkpoint import Curves
 from fuzzgan.training.equations import class_loss, discriminator_loss, real_loss
-from fuzzgan.training.loop import Curves, train
+from fuzzgan.training.loop import Schedule, train
+from fuzzgan.training.photo_aid import PhotoAid
 from fuzzgan.training.settings import GanSettings, WarmStartSettings
-from fuzzgan.training.steps import GAN_BETAS, Batches, adam, descend, rise_and_fall
-
-
-class Posterior(nn.Module):
-    """The autoencoder's encoder: the mean and log variance of the noise behind an image."""
-
-    def __init__(self, shape: Shape, classes: int, noise_size: int, width: int) -> None:
-        super().__init__()
-        self.pixels = nn.Linear(prod(shape), width)
-        self.embedding = nn.Embedding(classes, width)
-        self.head = nn.Sequential(nn.ReLU(), nn.Linear(width, 2 * noise_size))
-
-    def forward(self, images: Tensor, classes: Tensor) -> tuple[Tensor, ...]:
-        moments: Tensor = self.head(self.pixels(images.flatten(1)) + self.embedding(classes))
-        return moments.float().chunk(2, 1)
+from fuzzgan.training.steps import GAN_BETAS, Descent, rise_and_fall
 
 
 def warm_start(
-    data: Dataset, gan: GanSettings, settings: WarmStartSettings, compute: Compute
+    data: Dataset,
+    gan: GanSettings,
+    settings: WarmStartSettings,
+    compute: Compute,
+    pretrained: Path | None = None,
 ) -> tuple[Generator, Discriminator, Curves]:
+    """`pretrained` is the file with the weights of the backbone in `settings.photos`."""
     generator, discriminator = build_gan(data, gan, compute)
+    photos = settings.photos
     posterior = build(
         Posterior,
         compute,
@@ -47,50 +42,52 @@ def warm_start(
         classes=len(data.classes),
         noise_size=gan.noise_size,
         width=settings.encoder_width,
+        cell_pixels=photos and photos.encoder_cell_pixels,
     )
-    batches = Batches(data.train, settings.batch_size, compute)
-    autoencoder_optimizer = adam([*generator.parameters(), *posterior.parameters()])
-    generator_optimizer = adam(generator.parameters(), GAN_BETAS)
-    discriminator_optimizer = adam(discriminator.parameters(), GAN_BETAS)
+    aid = (
+        PhotoAid(len(data.classes), photos, pretrained, compute) if photos and pretrained else None
+    )
+    descents = descend_autoencoder, descend_generator, descend_discriminator = (
+        Descent(dict.fromkeys((generator, posterior), settings.autoencoder_learning_rate), compute),
+        Descent({generator: settings.generator_learning_rate}, compute, GAN_BETAS),
+        Descent({discriminator: settings.discriminator_learning_rate}, compute, GAN_BETAS),
+    )
 
-    def autoencoder_step(number: int) -> dict[str, Tensor]:
-        real, classes = batches[number]
+    def autoencoder_step(real: Tensor, classes: Tensor) -> dict[str, Tensor]:
         with compute.autocast():
-            mean, log_variance = posterior(real, classes)
-            noise = mean + (log_variance / 2).exp() * torch.randn_like(mean)
-            drawn = generator.before_tanh(generator.encoder(noise, classes))
-        # (tanh(x) + 1) / 2 is sigmoid(2x). A loss on pixels would stall where the tanh saturates.
-        mismatch = F.binary_cross_entropy_with_logits(2 * drawn, real, reduction="sum")
-        divergence = (mean.square() + log_variance.exp() - 1 - log_variance).sum() / 2
+            noise, divergence = posterior(real, classes)
+            drawn = generator.pixel_logits(noise, classes)
+        # A loss on pixels would stall where they saturate.
+        mismatch = F.binary_cross_entropy_with_logits(drawn, real, reduction="sum")
         loss = (settings.reconstruction_weight * mismatch + divergence) / len(real)
-        rate = settings.autoencoder_learning_rate * rise_and_fall(
-            number, settings.autoencoder_steps
-        )
-        descend(autoencoder_optimizer, loss, rate)
+        descend_autoencoder(loss)
         return {"autoencoder": loss}
 
-    def adversarial_step(number: int) -> dict[str, Tensor]:
-        real, classes = batches[number]
-        pace = min(1, 2 * (steps - number) / settings.adversarial_steps)
+    def adversarial_step(real: Tensor, classes: Tensor) -> dict[str, Tensor]:
         with compute.autocast():
-            drawn = generator(generator.noise(classes), classes)
+            noise = posterior(real, classes)[0].detach() if aid else generator.noise(classes)
+            drawn = generator(noise, classes)
             on_real, on_drawn, real_classes, _ = discriminate(discriminator, real, drawn, classes)
         real_term = real_loss(on_real, on_drawn)
-        loss = discriminator_loss(class_loss(real_classes, classes), real_term)
-        descend(discriminator_optimizer, loss, settings.discriminator_learning_rate * pace)
+        descend_discriminator(discriminator_loss(class_loss(real_classes, classes), real_term))
         with compute.autocast():
             fooling = F.softplus(-discriminator(drawn, classes)[0]).mean()
-        descend(generator_optimizer, fooling, settings.generator_learning_rate * pace)
+        descend_generator(fooling + aid.teach(real, drawn, classes) if aid else fooling)
         return {"discriminator": real_term, "generator": fooling}
 
-    def step(number: int) -> dict[str, Tensor]:
-        return (autoencoder_step if number < settings.autoencoder_steps else adversarial_step)(
-            number
-        )
+    def step(real: Tensor, classes: Tensor, adversarial: int) -> dict[str, Tensor]:
+        return (adversarial_step if adversarial else autoencoder_step)(real, classes)
+
+    def pace(number: int) -> float:
+        if number < settings.autoencoder_steps:
+            return rise_and_fall(number, settings.autoencoder_steps)
+        return min(1, 2 * (steps - number) / settings.adversarial_steps)
 
     steps = settings.autoencoder_steps + settings.adversarial_steps
-    optimizers = (autoencoder_optimizer, generator_optimizer, discriminator_optimizer)
-    curves = train(
-        "warm start", step, steps, (generator, discriminator, posterior, *optimizers), compute
-    )
+    batches = Batches(data.train, settings.batch_size, compute)
+    schedule = Schedule(batches, steps, pace, lambda number: number >= settings.autoencoder_steps)
+    state: list[nn.Module | Descent] = [generator, discriminator, posterior, *descents]
+    if aid:
+        state += [aid.critic, aid.descend]
+    curves = train("warm start", step, schedule, state, compute)
     return generator.eval(), discriminator.eval(), curves

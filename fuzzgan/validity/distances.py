@@ -1,4 +1,4 @@
-"""Distinct and natural, as L2 distances between images with pixels in [0, 1]."""
+"""Distinct and natural, as L2 distances between the points that a referee gives for images."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from fuzzgan.compute import INFERENCE_BATCH, in_batches
-from fuzzgan.data.images import Dataset, to_float
 from fuzzgan.validity.settings import ValiditySettings
 
 REFERENCE_BLOCK = 10_000
@@ -19,10 +18,6 @@ class Radii:
     natural: float
 
 
-def _points(pixels: Tensor) -> Tensor:
-    return to_float(pixels).flatten(1)
-
-
 def _nearest(points: Tensor, references: Tensor) -> Tensor:
     norms = references.square().sum(1)
     squares = in_batches(
@@ -31,16 +26,15 @@ def _nearest(points: Tensor, references: Tensor) -> Tensor:
     return (squares + points.square().sum(1)).clamp_min(0).sqrt()
 
 
-def nearest_distances(pixels: Tensor, references: Tensor) -> Tensor:
-    """From each image to the closest of `references`."""
-    points = _points(pixels)
+def nearest_distances(points: Tensor, references: Tensor) -> Tensor:
+    """From each point to the closest of `references`."""
     blocks = references.split(REFERENCE_BLOCK)
-    return torch.stack([_nearest(points, _points(block)) for block in blocks]).amin(0)
+    return torch.stack([_nearest(points, block) for block in blocks]).amin(0)
 
 
-def measure_radii(data: Dataset, settings: ValiditySettings) -> Radii:
+def measure_radii(test: Tensor, training: Tensor, settings: ValiditySettings) -> Radii:
     """Both are quantiles of the distance from a real test image to its nearest training image."""
-    distances = nearest_distances(data.test.pixels, data.train.pixels)
+    distances = nearest_distances(test, training)
     return Radii(
         distinct=distances.quantile(settings.distinct_quantile).item(),
         natural=distances.quantile(settings.natural_quantile).item(),
@@ -54,22 +48,20 @@ class NearDuplicates:
         self.radius = radius
         self._kept: Tensor | None = None
 
-    def conflicts(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+    def conflicts(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """Which images are near one already kept (N,), and which are near each other (N, N)."""
-        points = _points(pixels)
         known = torch.zeros(len(points), dtype=torch.bool)
         if self._kept is not None and len(self._kept):
             known = _nearest(points, self._kept) < self.radius
         return known, torch.cdist(points, points) < self.radius
 
-    def remember(self, pixels: Tensor) -> None:
-        points = _points(pixels)
+    def remember(self, points: Tensor) -> None:
         self._kept = points if self._kept is None else torch.cat([self._kept, points])
 
-    def keep(self, pixels: Tensor, limit: float = math.inf) -> Tensor:
+    def keep(self, points: Tensor, limit: float = math.inf) -> Tensor:
         """Run the pass over more images, in order, until `limit` are kept. True for those kept."""
         flags = []
-        for batch in pixels.split(INFERENCE_BATCH):
+        for batch in points.split(INFERENCE_BATCH):
             dropped, near = (tensor.numpy() for tensor in self.conflicts(batch))
             kept = torch.zeros(len(batch), dtype=torch.bool)
             for index in range(len(batch)):
@@ -82,5 +74,5 @@ class NearDuplicates:
         return torch.cat(flags)
 
 
-def distinct_share(pixels: Tensor, radius: float) -> float:
-    return NearDuplicates(radius).keep(pixels).double().mean().item()
+def distinct_share(points: Tensor, radius: float) -> float:
+    return NearDuplicates(radius).keep(points).double().mean().item()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from fuzzgan.data.images import Images, to_pixels
-from fuzzgan.imaging.augment import spoil
+from fuzzgan.networks.judges import lessons_for
 from fuzzgan.validity.distances import distinct_share
 from fuzzgan.validity.judge import Judge
 from fuzzgan.validity.settings import ValiditySettings
@@ -23,7 +23,7 @@ class JudgeScore:
 def score_judge(judge: Judge, real: Images) -> JudgeScore:
     classes = judge.probabilities(real.pixels)[:, :-1]
     sample = real[:1000]
-    spoilt = to_pixels(spoil(*sample.on(sample.pixels.device)))
+    spoilt = to_pixels(lessons_for(judge.network).spoil(*sample.on(sample.pixels.device)))
     rejected = judge.probabilities(spoilt)[:, :-1].amax(1) <= judge.threshold
     return JudgeScore(
         accuracy=(classes.argmax(1) == real.labels).double().mean().item(),
@@ -47,15 +47,15 @@ def judge_problems(
         reasons.append(f"it rejects only {score.rejection:.1%} of images that show no class")
     if not reasons:
         return []
-    return [f"The {name} is too weak to judge: {'; '.join(reasons)}. Raise judges.steps."]
+    return [f"The {name} is too weak to judge: {'; '.join(reasons)}. Raise {name}.steps."]
 
 
 def collapse_problems(
     method: str, generated: Tensor, real: Tensor, radius: float, settings: ValiditySettings
 ) -> list[str]:
-    """Compare equal numbers of images, because the distinct share falls as a sample grows."""
+    """Compare equal numbers of points, because the distinct share falls as a sample grows."""
     count = min(len(generated), len(real), settings.sample)
-    ours, theirs = (distinct_share(pixels[:count], radius) for pixels in (generated, real))
+    ours, theirs = (distinct_share(points[:count], radius) for points in (generated, real))
     if ours >= settings.min_variety * theirs:
         return []
     return [

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from fuzzgan.compute import in_batches
 from fuzzgan.data.images import Images, to_float
+from fuzzgan.networks.judges import PhotoJudge, look
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,17 @@ class Judge:
     @torch.no_grad()
     def probabilities(self, pixels: Tensor) -> Tensor:
         """(N, classes + 1). The last column is "none of these"."""
-        device = next(self.network.parameters()).device
-        return in_batches(lambda batch: self.network(to_float(batch, device)).softmax(1), pixels)
+        return in_batches(lambda batch: self._look(batch)[0].softmax(1), pixels)
+
+    @torch.no_grad()
+    def points(self, pixels: Tensor) -> Tensor:
+        """Where distances between images are taken, (N, any size)."""
+        if isinstance(self.network, PhotoJudge):
+            return in_batches(lambda batch: self._look(batch)[1], pixels)
+        return to_float(pixels).flatten(1)
+
+    def _look(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        return look(self.network, to_float(pixels, next(self.network.parameters()).device))
 
     def confidence(self, images: Images) -> Tensor:
         """The probability of each image's own label."""

@@ -5,6 +5,7 @@ class ValiditySettings(Section):
     confidence: Share
     distinct_quantile: Share
     natural_quantile: Share
+    references: Count
     sample: Count
     min_referee_pass_rate: Share
     min_referee_rejection: Share

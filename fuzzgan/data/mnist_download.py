@@ -1,7 +1,6 @@
 """Fetching MNIST from the first source that gives the right bytes."""
 
 import gzip
-import os
 import zlib
 from collections.abc import Callable
 from functools import partial
@@ -10,13 +9,13 @@ from pathlib import Path
 
 import requests
 
+from fuzzgan.data.mirror import MIRROR_VARIABLE, mirror_of
 from fuzzgan.data.mnist_files import FILES, matches
-from fuzzgan.data.settings import DownloadSettings
+from fuzzgan.data.settings import MnistDownloadSettings
 from fuzzgan.data.wheel import wheel_reader
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import write_bytes
 
-MIRROR_VARIABLE = "FUZZGAN_MIRROR"
 # Twice MNIST's largest file. No source may make us hold more.
 MAX_FILE_BYTES = 100_000_000
 
@@ -46,13 +45,11 @@ def _from_url(base: str, timeout: float, part: str) -> bytes:
     return bytes(content) if is_plain else _gunzip(bytes(content))
 
 
-def _sources(settings: DownloadSettings, root: Path) -> dict[str, Source]:
-    mirror = os.environ.get(MIRROR_VARIABLE, "")
-    is_url = mirror.startswith(("http://", "https://"))
-    if mirror and not is_url:
-        folder = root / Path(mirror).expanduser() / "mnist"
-        return {str(folder): partial(_from_folder, folder)}
-    urls = [f"{mirror.rstrip('/')}/mnist/"] if is_url else settings.mirrors
+def _sources(settings: MnistDownloadSettings, root: Path) -> dict[str, Source]:
+    mirror = mirror_of("mnist", root)
+    if isinstance(mirror, Path):
+        return {str(mirror): partial(_from_folder, mirror)}
+    urls = [mirror] if mirror else settings.mirrors
     sources: dict[str, Source] = {
         url: partial(_from_url, url, settings.timeout_seconds) for url in urls
     }
@@ -61,7 +58,7 @@ def _sources(settings: DownloadSettings, root: Path) -> dict[str, Source]:
     return sources
 
 
-def download_mnist(folder: Path, settings: DownloadSettings, root: Path) -> None:
+def download_mnist(folder: Path, settings: MnistDownloadSettings, root: Path) -> None:
     """Fill `folder` with the four files, decompressed. A relative mirror starts at `root`."""
     checksums = settings.md5.model_dump()
     missing = [

@@ -1,0 +1,91 @@
+"""Getting LSUN's lmdbs: from a folder that the user has, or out of its archives."""
+
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+from fuzzgan.data.lmdbs import identify
+from fuzzgan.data.mirror import MIRROR_VARIABLE, mirror_of
+from fuzzgan.data.settings import LsunDownloadSettings
+from fuzzgan.data.transfer import fetch, is_intact, size_of
+from fuzzgan.errors import FuzzGANError
+from fuzzgan.files import atomic, exclusively, gigabytes, require_space
+
+# An allowance for an lmdb's pages over its zip. The true size is checked before unpacking.
+UNPACKED_PER_BYTE = 1.3
+
+
+def unpack(archive: Path, name: str, destination: Path) -> None:
+    """Copy out the one member that is needed. No name in the archive ever becomes a path."""
+    try:
+        with zipfile.ZipFile(archive) as contents:
+            member = contents.getinfo(f"{name}/data.mdb")
+            require_space(destination, member.file_size, f"Unpacking {archive.name}")
+            with (
+                atomic(destination / "data.mdb") as scratch,
+                contents.open(member) as source,
+                scratch.open("wb") as sink,
+            ):
+                shutil.copyfileobj(source, sink)
+    except (KeyError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise FuzzGANError(f"Cannot unpack {archive}: {error}") from error
+
+
+def _download(folder: Path, settings: LsunDownloadSettings, root: Path) -> dict[str, Path]:
+    archives = {name: settings.archives[name] for name in settings.lmdb_names}
+    # Named by checksum, so that other data under the same name is never taken for this.
+    places = {name: folder / f"{name}-{archive.sha256[:12]}" for name, archive in archives.items()}
+    missing = [name for name in archives if not (places[name] / "data.mdb").exists()]
+    for name in missing:
+        for left_by_a_kill in places[name].glob(".*.partial"):
+            left_by_a_kill.unlink()
+    source = mirror_of("lsun", root) or settings.address
+    local = {
+        name: place / f"{name}.zip"
+        for place in ([source, folder] if isinstance(source, Path) else [folder])
+        for name in missing
+        if (place / f"{name}.zip").exists()
+    }
+    parts = {name: places[name] / "archive.part" for name in missing if name not in local}
+    if parts and isinstance(source, Path):
+        raise FuzzGANError(
+            f"{MIRROR_VARIABLE} is set, but {source} lacks {', '.join(f'{n}.zip' for n in parts)}."
+        )
+    if missing:
+        remaining = [archives[name].bytes - size_of(part) for name, part in parts.items()]
+        unpacked = UNPACKED_PER_BYTE * sum(archives[name].bytes for name in missing)
+        # Each download is deleted once it is unpacked.
+        needed = round(unpacked + max(remaining, default=0))
+        print(f"LSUN: {gigabytes(sum(remaining))} to download, about {gigabytes(needed)} of disk.")
+        require_space(folder, needed, "LSUN")
+    for name in missing:
+        places[name].mkdir(exist_ok=True)
+        if name in parts:
+            url = f"{str(source).rstrip('/')}/{name}.zip"
+            fetch(url, parts[name], archives[name], settings.transfer)
+        elif not is_intact(local[name], archives[name]):
+            raise FuzzGANError(f"{local[name]} has the wrong size or SHA-256.")
+        unpack((local | parts)[name], name, places[name])
+        (places[name] / "archive.part").unlink(missing_ok=True)
+    return places
+
+
+def get_lsun(folder: Path, settings: LsunDownloadSettings, root: Path) -> dict[str, Any]:
+    """A manifest of each category's two lmdbs. Its paths, like `folder`, start at `root`."""
+    if settings.folder is None:
+        with exclusively(root / folder):
+            found = _download(root / folder, settings, root)
+        places = {name: folder / place.name for name, place in found.items()}
+    else:
+        places = {name: Path(settings.folder).expanduser() / name for name in settings.lmdb_names}
+        if absent := [n for n, place in places.items() if not (root / place / "data.mdb").exists()]:
+            raise FuzzGANError(
+                f"lsun.download.folder is {settings.folder}, which lacks "
+                + ", ".join(f"{name}/data.mdb" for name in absent)
+            )
+    lmdbs = {
+        name: {"path": place.as_posix(), **identify(root / place)} for name, place in places.items()
+    }
+    return {"classes": settings.categories, "lmdbs": lmdbs}

@@ -1,0 +1,91 @@
+"""The bounded edits. Each takes coarse fields in [-1, 1]; zero fields change nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor
+
+from fuzzgan.imaging.operations import blur, coordinates, edges, smooth, warp
+
+# Fields to edited images. What does not depend on the fields is worked out once.
+Editing = Callable[[Tensor], Tensor]
+HAZE_BRIGHTNESS = 0.8
+# A stop of light moves encoded pixels by 2 ** (1 / 2.2).
+DISPLAY_GAMMA = 2.2
+
+
+@dataclass(frozen=True)
+class Strokes:
+    """For handwriting: two fields of displacement, one of stroke width, one of ink strength."""
+
+    fields: ClassVar[int] = 4
+    max_warp: float
+    max_stroke_pixels: float
+    max_fade: float
+
+    def on(self, images: Tensor) -> Editing:
+        outline = edges(images)
+
+        def edit(fields: Tensor) -> Tensor:
+            flow, stroke, ink = torch.split(smooth(fields, images).clamp(-1, 1), [2, 1, 1], 1)
+            inked = (images + self.max_stroke_pixels * stroke * outline).clamp(0, 1)
+            return (warp(inked, self.max_warp * flow) * (1 + self.max_fade * ink)).clamp(0, 1)
+
+        return edit
+
+
+@dataclass(frozen=True)
+class Camera:
+    """For photos. Light, haze and focus vary smoothly over the image, and have no colour.
+
+    Viewpoint, white balance, saturation and contrast are the same everywhere. White balance
+    runs only from blue to amber, so no edit casts green or purple.
+    """
+
+    fields: ClassVar[int] = 12
+    max_view: float
+    max_exposure_stops: float
+    max_warmth_stops: float
+    max_saturation: float
+    max_contrast: float
+    max_haze: float
+    max_defocus: float
+
+    def on(self, images: Tensor) -> Editing:
+        detail = images - blur(blur(images))
+        grey = images.mean(1, keepdim=True)
+        middle = grey.mean((2, 3), keepdim=True)
+        # 1 for red, 0 for green, -1 for blue; 0 for a grey image's one channel.
+        amber = (images.shape[1] // 2 - torch.arange(images.shape[1], device=images.device)).view(
+            1, -1, 1, 1
+        )
+
+        def edit(fields: Tensor) -> Tensor:
+            light, haze, focus = smooth(fields[:, :3], images).clamp(-1, 1).chunk(3, 1)
+            overall = fields[:, 3:].mean((2, 3), keepdim=True)
+            warmth, saturation, contrast = overall[:, :3].chunk(3, 1)
+            seen = images + self.max_saturation * saturation * (images - grey)
+            # Sharpening is held to half, since more of it rings.
+            seen = seen + self.max_defocus * torch.minimum(focus, focus / 2) * detail
+            seen = seen + self.max_haze * haze.clamp_min(0) * (HAZE_BRIGHTNESS - seen)
+            seen = seen + self.max_contrast * contrast * (seen - middle)
+            stops = self.max_exposure_stops * light + self.max_warmth_stops * warmth * amber
+            seen = (seen * torch.exp2(stops / DISPLAY_GAMMA)).clamp(0, 1)
+            return warp(seen, _view_flow(images, self.max_view * overall[:, 3:]))
+
+        return edit
+
+
+def _view_flow(images: Tensor, view: Tensor) -> Tensor:
+    """Zoom, roll, pan and tilt as a homography, so that straight lines stay straight."""
+    place = coordinates(images)
+    zoom, roll, shift, slant = torch.split(view, [1, 1, 2, 2], 1)
+    turned = torch.cat([-place[:, 1:], place[:, :1]], 1)
+    moved = (1 - zoom) * place + roll * turned + shift
+    return moved / (1 + (slant * place).sum(1, keepdim=True) / 2) - place
+
+
+def edit_within(kind: str, **bounds: Any) -> Strokes | Camera:
+    return Strokes(**bounds) if kind == "strokes" else Camera(**bounds)

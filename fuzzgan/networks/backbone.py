@@ -1,0 +1,69 @@
+"""A timm model without its head, for images in [0, 1] of any size."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from fuzzgan.errors import FuzzGANError
+
+
+class Backbone(nn.Module):
+    """Its weights are random until `load` is called."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, model: str, side: int) -> None:
+        super().__init__()
+        self.label, self.side = model, side
+        self.model = self._create()
+        for name in ("mean", "std"):
+            values = torch.tensor(self.model.pretrained_cfg[name]).view(3, 1, 1)
+            self.register_buffer(name, values, persistent=False)
+        try:
+            with torch.no_grad():
+                self.width = self.eval()(torch.zeros(1, 3, side, side)).shape[1]
+        except (AssertionError, RuntimeError) as error:
+            raise FuzzGANError(
+                f"The backbone {model} cannot take a side of {side}: {error}"
+            ) from error
+
+    def _create(self, **options: Any) -> Any:
+        import timm  # It takes seconds, and only photos need it.
+
+        try:
+            described = timm.get_pretrained_cfg(self.label)
+            if described is None:
+                raise RuntimeError("it knows no such model")
+            if described.fixed_input_size:
+                options["img_size"] = self.side
+            return timm.create_model(self.label, num_classes=0, **options)
+        except (RuntimeError, KeyError, SafetensorError) as error:
+            raise FuzzGANError(f"timm cannot make the backbone {self.label}: {error}") from error
+
+    def load(self, weights: Path) -> None:
+        """timm drops the old head, and fits a transformer's positions to our side."""
+        overlay = {"file": str(weights), "custom_load": False}
+        with torch.random.fork_rng([]):
+            pretrained = self._create(pretrained=True, pretrained_cfg_overlay=overlay)
+        self.model.load_state_dict(pretrained.state_dict())
+
+    def _prepared(self, images: Tensor) -> Tensor:
+        if images.shape[2:] != (self.side, self.side):
+            images = F.interpolate(images, self.side, mode="bilinear")
+        return ((images - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
+
+    def forward(self, images: Tensor) -> Tensor:
+        features: Tensor = self.model(self._prepared(images))
+        return features
+
+    def maps(self, images: Tensor, count: int) -> list[Tensor]:
+        """The first feature maps, from the finest. Later layers do not run."""
+        found: list[Tensor] = self.model.forward_intermediates(
+            self._prepared(images), list(range(count)), stop_early=True, intermediates_only=True
+        )
+        return found

@@ -2,7 +2,7 @@ PYTHON ?= python3
 # DVC runs each stage with the first `python` on PATH.
 RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: repro install test test-fast lint
+.PHONY: repro install test test-fast lint gpu-check
 
 repro: install
 	$(RUN) dvc repro
@@ -25,3 +25,7 @@ test: lint
 
 test-fast: lint
 	$(RUN) pytest -m 'not slow'
+
+gpu-check: install
+	$(RUN) pytest -m gpu
+	$(RUN) python -m benchmarks.cuda

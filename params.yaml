@@ -279,27 +279,25 @@ lsun:   # Keys that mnist has too are explained there.
 
   gan:
     architecture: lsun
-    noise_size: 64
+    noise_size: 128
     generator_width: {smoke: 2, quick: 32, full: 64}
     discriminator_width: {smoke: 2, quick: 16, full: 64}
     dropout: 0
 
   warm_start:
     batch_size: {smoke: 8, quick: 32, full: 128}
-    autoencoder_steps: {smoke: 5, quick: 800, full: 10000}
+    autoencoder_steps: {smoke: 5, quick: 400, full: 10000}
     autoencoder_learning_rate: 0.002
-    encoder_width: 256
     reconstruction_weight: 1.0
-    adversarial_steps: {smoke: 4, quick: 8000, full: 300000}
+    adversarial_steps: {smoke: 4, quick: 7000, full: 300000}
     generator_learning_rate: 0.0006
     discriminator_learning_rate: 0.001
     photos:   # A second discriminator on pretrained features, and a hold against collapse.
       backbone: {model: resnet18.a1_in1k, weights: timm/resnet18.a1_in1k, side: 64}
       width: {smoke: 4, quick: 48, full: 128}
       learning_rate: 0.001
-      encoder_cell_pixels: 4   # The autoencoder sees the mean of each cell of this side.
-      layout_cell_pixels: 8    # A redrawn image must keep the mean colour of each such cell,
-      layout_weight: 10        # with this weight.
+      cell_pixels: 4      # Half of the noise encodes the mean colours of cells of this side,
+      layout_weight: 20   # and a redrawn image must keep them, with this weight.
 
   paper:
     lambda1: 0.1
@@ -325,24 +323,26 @@ lsun:   # Keys that mnist has too are explained there.
     edit:
       width: {smoke: 4, quick: 48, full: 96}
       rounds: {smoke: 1, quick: 3, full: 3}
-      cell_pixels: 12
+      cell_pixels: 16
       bounds:
         kind: camera
-        max_view: 0.12            # Zoom, roll, pan and tilt, in half-widths.
+        max_view: 0.15            # Zoom, roll, pan and tilt, in half-widths.
         max_exposure_stops: 1.25  # May vary smoothly over the image, as haze and focus may.
-        max_warmth_stops: 0.4     # White balance: red up and blue down by this, or the reverse.
+        max_warmth_stops: 0.3     # White balance: red up and blue down by this, or the reverse.
         max_saturation: 0.5       # These two are shares, up or down.
         max_contrast: 0.25
-        max_haze: 0.3             # The share of light grey mixed in.
-        max_defocus: 0.8          # Of a blur with a standard deviation of one pixel.
+        max_haze: 0.2             # The share of light grey mixed in.
+        max_defocus: 0.4          # Of a blur with a standard deviation of one pixel.
+        max_shake: 0.5            # Of a five-pixel streak, across or down.
+        max_noise: 0.03           # Standard deviation of grey sensor noise.
     error_margin: 1.5
     neuron_margin: 0.05
     rare: {images: 2000, below: 0.03, output: 0.65, weight: 1, practice: 1}
     referee_margin: 5.0
     referee_weight: 1.5
     spread_radii: 1.6
-    spread_weight: 0.05
-    realism_weight: 0.2
+    spread_weight: 0.1
+    realism_weight: 0.1
     discriminator_learning_rate: 0.0002
     discriminator_every: 4
 

@@ -3,13 +3,13 @@ import torch
 from hypothesis import settings
 
 from fuzzgan.compute import Compute
-from fuzzgan.data.images import Dataset
 from fuzzgan.networks.lenet import LeNet1
 from fuzzgan.networks.weights import build
 from fuzzgan.params import check_params
 from fuzzgan.settings import read_params
 from fuzzgan.target.model import Target
-from tests.making import ROOT, stripes
+from tests.making import ROOT, stripes_dataset, tiny_backbones, with_backbones
+from tests.trainers import trainers_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
@@ -40,11 +40,38 @@ def smoke(params):
 @pytest.fixture
 def data():
     """Unlike MNIST in every way: three colours, three classes, odd and unequal sides."""
-    images = stripes(420, (3, 13, 18), classes=3)
-    return Dataset(["a", "b", "c"], images[:300], images[300:360], images[360:])
+    return stripes_dataset((3, 13, 18))
+
+
+@pytest.fixture(scope="session")
+def backbones(tmp_path_factory):
+    return tiny_backbones(tmp_path_factory.mktemp("backbones"))
+
+
+@pytest.fixture
+def photo_smoke(params, backbones):
+    params = with_backbones(params, backbones) | {"subjects": ["lsun"], "budget": "smoke"}
+    return check_params(params)["lsun"]
+
+
+@pytest.fixture
+def photo_data():
+    return stripes_dataset((3, 32, 32))
+
+
+@pytest.fixture(params=["mnist", "lsun"])
+def subject(request):
+    """Data and smoke settings, for each subject in turn."""
+    prefix = "photo_" if request.param == "lsun" else ""
+    return tuple(request.getfixturevalue(prefix + name) for name in ("data", "smoke"))
+
+
+@pytest.fixture
+def trainers(subject):
+    return trainers_for(*subject)
 
 
 @pytest.fixture
 def target(data, compute):
     network = build(LeNet1, compute, shape=data.shape, classes=3, mean=0.2, std=0.3)
-    return Target(network.eval().requires_grad_(False), network.hidden_layers, data.shape)
+    return Target(network.eval().requires_grad_(False), network.layers, data.shape)

@@ -3,12 +3,15 @@
 import gzip
 import hashlib
 import struct
+from io import BytesIO
 from pathlib import Path
 
 import torch
+from PIL import Image
+from safetensors.torch import save_file
 from torch import nn
 
-from fuzzgan.data.images import Images
+from fuzzgan.data.images import Dataset, Images
 from fuzzgan.data.mnist_files import FILES
 from fuzzgan.validity.judge import Judge
 
@@ -27,6 +30,40 @@ def stripes(count, shape, classes):
     noise = torch.rand(count, *shape, generator=generator) * 0.1
     images = (rows[:, None, :, None] * columns[:, None, None, :] + noise).clamp(0, 1)
     return Images((images * 255).to(torch.uint8), labels)
+
+
+def stripes_dataset(shape):
+    images = stripes(420, shape, classes=3)
+    return Dataset(["a", "b", "c"], images[:300], images[300:360], images[360:])
+
+
+def encoded(pixels, kind="JPEG", **options):
+    """One image, (3, H, W), as a file's bytes."""
+    Image.fromarray(pixels.permute(1, 2, 0).numpy()).save(file := BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def tiny_backbones(folder):
+    """Settings for three of timm's smallest models, with random weights in local files."""
+    import timm
+
+    settings = {}
+    for model in ("test_convnext", "test_vit", "test_resnet"):
+        with torch.random.fork_rng():
+            torch.manual_seed(0)
+            save_file(
+                timm.create_model(model).state_dict(), path := folder / f"{model}.safetensors"
+            )
+        settings[model] = {"model": model, "weights": str(path), "side": 32}
+    return settings
+
+
+def with_backbones(params, backbones):
+    lsun = params["lsun"]
+    users = (lsun["referee"], lsun["auditor"], lsun["warm_start"]["photos"])
+    for user, backbone in zip(users, backbones.values(), strict=True):
+        user["backbone"] = backbone
+    return params
 
 
 def idx_files(train, test, side=12, classes=4):

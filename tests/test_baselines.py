@@ -14,7 +14,7 @@ from tests.making import Reads, reading_judge, scripted
 
 @pytest.fixture
 def bench(data, target, smoke, compute):
-    settings = smoke.target.model_copy(update={"batch_size": 30})
+    settings = smoke.train_target.model_copy(update={"batch_size": 30})
     train_classifier("", target.network, data.train, settings, compute)
     target.network.requires_grad_(False)
     return Bench(target, Judge(Referee(data.shape, 3, 4).eval(), 0.9), 1.0)
@@ -51,7 +51,7 @@ def test_seeds_for_tuning_retraining_and_scoring_are_disjoint(data, smoke):
 
 
 def test_tests_are_errors_that_pass_and_repeat_no_retraining_test():
-    bench = Bench(Target(Reads(0, 3), [], (1, 2, 4)), reading_judge(1), 0.5)
+    bench = Bench(Target(Reads(0, 3), ["logits", "softmax"], (1, 2, 4)), reading_judge(1), 0.5)
     zeros = torch.zeros(3, dtype=torch.long)
     one, other = (
         Images(scripted([0, 1, 2], [0, 0, 3]), zeros),

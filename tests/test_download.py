@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from fuzzgan.data.download import download_mnist
+from fuzzgan.data.mnist_download import download_mnist
 from fuzzgan.data.mnist_files import FILES
-from fuzzgan.data.settings import DownloadSettings
+from fuzzgan.data.settings import MnistDownloadSettings
 from fuzzgan.errors import FuzzGANError
 from tests.making import checksums, idx_files, write_mirror
 
@@ -55,7 +55,7 @@ def server():
 
 
 def fetch(tmp_path, mirrors=(), wheel=None):
-    settings = DownloadSettings(
+    settings = MnistDownloadSettings(
         mirrors=mirrors, timeout_seconds=0.5, wheel=wheel, md5=checksums(CONTENT)
     )
     download_mnist(tmp_path / "data", settings, tmp_path)

@@ -16,12 +16,17 @@ from fuzzgan.target.model import Target
 from fuzzgan.validity.distances import Radii
 from tests.making import Reads, reading_judge, scripted
 
-TARGET = Target(Reads(0, 3), [], (1, 3, 4))
+TARGET = Target(Reads(0, 3), ["logits", "softmax"], (1, 3, 4))
 # The target's, the referee's and the auditor's answers. Images 1, 2 and 5 are confirmed faults.
 ANSWERS = ([0, 1, 1, 1, 1, 0], [0, 0, 0, 3, 0, 1], [0, 0, 0, 0, 2, 1])
 CANDIDATES = Images(scripted(*ANSWERS), torch.tensor([0, 0, 0, 0, 0, 1]))
 PANEL = Panel(
-    TARGET, reading_judge(1), reading_judge(2), CANDIDATES.pixels[5:], Radii(0.5, 0.5), 1000
+    TARGET,
+    reading_judge(1),
+    reading_judge(2),
+    CANDIDATES.pixels[5:].flatten(1) / 255,
+    Radii(0.5, 0.5),
+    1000,
 )
 
 
@@ -81,7 +86,7 @@ def test_missing_inception_weights_name_both_ways_out(tmp_path, compute):
 
 def test_each_neuron_is_measured_on_the_images_aimed_at_it():
     method = Method(TARGET, lambda _, neurons: scripted((neurons % 3).tolist()) / 255, False)
-    aimed = aimed_statistics(method, 6, 0.6)
+    aimed = aimed_statistics(method, torch.arange(TARGET.neurons), 6, 0.6)
     real = neuron_statistics(TARGET, CANDIDATES.pixels, 0.6)
     assert aimed["activations"].tolist() == [6] * 6
     assert real["activations"].tolist() == [2, 4, 0] * 2

@@ -20,7 +20,7 @@ from fuzzgan.target.model import Target
 from tests.making import Reads, reading_judge, scripted
 
 # Neurons 0 to 2 are its logits, and 3 to 5 their softmax.
-TARGET = Target(Reads(0, 3), [], (1, 3, 4))
+TARGET = Target(Reads(0, 3), ["logits", "softmax"], (1, 3, 4))
 
 
 def method(answer=lambda _, neurons: neurons % 3, shows=lambda classes: classes, refereed=False):

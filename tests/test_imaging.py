@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from fuzzgan.imaging import augment
-from fuzzgan.imaging.augment import spoil, vary
+from fuzzgan.imaging.augment import PHOTOS, STROKES, Lessons
 from fuzzgan.imaging.operations import affine_flow, blur, edges, smooth, warp
 from tests.making import stripes
 
@@ -40,18 +39,19 @@ def test_edges_of_a_step():
     assert edges(step)[0, 0, 1].tolist() == [0, 0.5, 0.5, 0]
 
 
+@pytest.mark.parametrize("lessons", [STROKES, PHOTOS])
 @given(st.integers(1, 40), st.sampled_from([(1, 9, 9), (3, 8, 15)]))
-def test_a_judges_images_are_valid_for_any_batch(count, shape):
+def test_a_judges_images_are_valid_for_any_batch(lessons, count, shape):
     images, labels = stripes(count, shape, 3).on("cpu")
-    for changed in (vary(images, 1), spoil(images, labels)):
+    for changed in (lessons.vary(images, 1), lessons.spoil(images, labels)):
         assert changed.shape == images.shape
         assert 0 <= changed.min() <= changed.max() <= 1
 
 
 @pytest.mark.parametrize("count", [10, 11, 32, 41])
-def test_every_way_of_spoiling_gets_its_share(monkeypatch, count):
+def test_every_way_of_spoiling_gets_its_share(count):
     spoilers = [lambda first, _, n=n: torch.full_like(first, n / 10) for n in range(10)]
-    monkeypatch.setattr(augment, "_SPOILERS", spoilers)
+    spoil = Lessons(None, spoilers).spoil
     _, shares = spoil(*stripes(count, (1, 4, 4), 3).on("cpu"))[:, 0, 0, 0].unique(
         return_counts=True
     )

@@ -81,5 +81,7 @@ def test_lambdas_and_rarity_weigh_the_aim(target, data, smoke):
 
 def test_rare_neurons(smoke):
     real = scripted([0] * 60 + [1] * 39 + [2])
-    found = rare_neurons(Target(Reads(0, 3), [], (1, 1, 4)), real, 0.6, smoke.refereed.rare)
+    found = rare_neurons(
+        Target(Reads(0, 3), ["logits", "softmax"], (1, 1, 4)), real, 0.6, smoke.refereed.rare
+    )
     assert found == ["logits:2", "softmax:2"]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from fuzzgan.compute import choose_device
+from fuzzgan.devices import choose_device
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.networks.editor import Editor
 from fuzzgan.networks.generator import Generator
@@ -17,7 +17,7 @@ from fuzzgan.target.model import Target, min_max
 
 def test_lenet_has_the_papers_neurons():
     network = LeNet1((1, 28, 28), 10, mean=0, std=1)
-    target = Target(network, network.hidden_layers, network.shape)
+    target = Target(network, network.layers, network.shape)
     assert target.layer_sizes == [4, 4, 12, 12, 10, 10]
     assert target.neurons == 52
     assert target.neuron_names[8] == "conv2:0"
@@ -63,7 +63,9 @@ def test_each_neuron_uses_its_own_layers_transformer_only():
 
 
 def editor_for(shape, **bounds):
-    return Editor(shape, 3, 5, width=4, rounds=2, cell_pixels=4, **bounds)
+    return Editor(
+        shape, 3, 5, width=4, rounds=2, cell_pixels=4, bounds={"kind": "strokes", **bounds}
+    )
 
 
 @given(st.integers(0, 1000), st.sampled_from([1, 1000]))

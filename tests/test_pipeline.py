@@ -1,7 +1,6 @@
 """The smoke pipeline through real DVC, on data made here. Tests start from one finished run."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -18,74 +17,38 @@ from fuzzgan.networks.lenet import LeNet1
 from fuzzgan.networks.weights import fingerprint, load_network
 from fuzzgan.target.model import Target
 from tests.making import ROOT, checksums, idx_files, write_mirror
+from tests.projects import call, contents, environment, make_project, stages_run
 
 pytestmark = pytest.mark.slow
 
 ARTIFACTS = Path("artifacts/mnist-smoke")
-PROJECT = ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore")
 UNTOUCHED_BY_LAMBDA = {
     "download@mnist",
-    *(f"{name}@mnist-smoke" for name in ("train_target", "calibrate", "warm_start", "baselines")),
+    *(
+        f"{name}@mnist-smoke"
+        for name in ("prepare", "train_target", "calibrate", "warm_start", "baselines")
+    ),
     *(f"train_judge@mnist-smoke-{name}" for name in ("referee", "auditor")),
     *(f"{name}@mnist-smoke-baselines" for name in ("inception_score", "retrain")),
 }
 
 
-def environment(folder):
-    return os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "FUZZGAN_MIRROR": "../mirror",
-        "DVC_SITE_CACHE_DIR": str(folder.parent / "site-cache"),
-    }
-
-
-def call(folder, command, succeeds=True):
-    result = subprocess.run(
-        command.split(), cwd=folder, env=environment(folder), text=True, capture_output=True
-    )
-    assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
-    return result.stdout if succeeds else result.stdout + result.stderr
-
-
-def stages_run(output):
-    return set(re.findall(r"Running stage '(.+)'", output))
-
-
-def contents(folder):
-    files = (p for name in ("artifacts", "reports") for p in (folder / name).rglob("*"))
-    return {
-        p.relative_to(folder): p.read_bytes()
-        for p in files
-        if p.is_file() and "timings" not in p.parts
-    }
-
-
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pipeline") / "project"
-    for package in ("fuzzgan", "stages"):
-        shutil.copytree(ROOT / package, folder / package)
-    (folder / ".dvc").mkdir()
-    for name in PROJECT:
-        shutil.copy(ROOT / name, folder / name)
     files = idx_files(train=2200, test=300)
     write_mirror(folder.parent / "mirror", files)
     params = yaml.safe_load((ROOT / "params.yaml").read_bytes())
     params |= {"budget": "smoke", "device": "cpu", "lambda1": None}
     params["mnist"]["download"] |= {"md5": checksums(files), "mirrors": [], "wheel": None}
     # A target that has learned nothing, so that both suites have tests on any machine.
-    params["mnist"]["target"]["learning_rate"] = 1e-6
+    params["mnist"]["train_target"]["learning_rate"] = 1e-6
     # A bar's height is its class, so large shifts would change it.
-    params["mnist"]["judges"]["augmentation"] = 0.3
-    params["mnist"]["refereed"]["edit"]["max_warp"] = 0.05
+    for judge in ("referee", "auditor"):
+        params["mnist"][judge]["augmentation"] = 0.3
+    params["mnist"]["refereed"]["edit"]["bounds"]["max_warp"] = 0.05
     params["mnist"]["paper"]["warm_start"] = False  # As at the full budget.
-    (folder / "params.yaml").write_text(yaml.safe_dump(params))
-    for command in (
-        "git init",
-        "git config user.name test",
-        "git config user.email test@localhost",
-    ):
-        call(folder, command)
+    make_project(folder, params)
     for command in ("dvc repro", "git add .", "git commit --no-gpg-sign -m smoke"):
         call(folder, command)
     return folder
@@ -114,15 +77,23 @@ def test_the_report_is_whole(finished):
     assert not re.search(r"\b(nan|None)\b", page)
     for file in (finished / "reports").rglob("README.md"):
         for link in re.findall(r"]\(([^)#]+)", file.read_text("utf-8")):
-            assert (file.parent / link).exists() or (ROOT / link.removeprefix("../../")).exists()
+            assert (file.parent / link).exists() or (ROOT / link.lstrip("./")).exists()
     assert not list((finished / ".resume").glob("*"))
+
+
+def test_the_default_never_touches_lsun_and_says_that_it_was_not_run(finished):
+    assert "lsun" not in " ".join(yaml.safe_load((finished / "dvc.lock").read_text())["stages"])
+    assert [path.name for path in (finished / "data").iterdir()] == ["mnist"]
+    page = (finished / "reports/README.md").read_text("utf-8")
+    assert re.search(r"\| 75\.5% +\| not run", page)
+    assert "26,350,800 steps" in page  # 21,959 whole batches, 1,200 times.
 
 
 @pytest.mark.parametrize("method", ["paper", "refereed"])
 def test_a_saved_suite_fails_the_saved_target(finished, compute, method):
     folder = finished / ARTIFACTS / f"suite-{method}"
     network = load_network(LeNet1, finished / ARTIFACTS / "weights/target.safetensors", compute)
-    suite, target = load_suite(folder), Target(network, [], network.shape)
+    suite, target = load_suite(folder), Target(network, ["logits"], network.shape)
     assert suite.summary["target_fingerprint"] == fingerprint(network)
     assert len(suite.tests) > 0
     assert target.predict(suite.tests.pixels).tolist() == suite.predicted.tolist()

@@ -2,7 +2,8 @@ import pytest
 import yaml
 
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.params import SUBJECTS, check_params
+from fuzzgan.networks.settings import LAYERS
+from fuzzgan.params import check_params
 from fuzzgan.report.published import PUBLISHED
 from fuzzgan.settings import BUDGETS, read_params
 from tests.making import ROOT
@@ -65,11 +66,7 @@ def test_top_level_lambdas_override_a_method(smoke):
     assert smoke.paper.overridden(None, None) == smoke.paper
     overridden = smoke.refereed.overridden(0.0, 2.0)
     assert overridden.lambda1 == 0
-    assert overridden.lambda2_by_layer(SUBJECTS["mnist"]) == [2.0] * 6
-
-
-def test_layer_names_are_the_targets(target):
-    assert tuple(target.layers) == SUBJECTS["mnist"]
+    assert overridden.lambda2_by_layer(LAYERS["lenet1"]) == [2.0] * 6
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -15,7 +15,7 @@ from tests.making import ROOT
 STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 # Each may import only from those before it.
 ORDER = [
-    *("errors", "files", "settings", "compute", "data", "imaging", "networks", "target"),
+    *("errors", "files", "settings", "compute", "devices", "data", "imaging", "networks", "target"),
     *("coverage", "validity", "training", "fuzzing", "baselines", "evaluation", "params", "report"),
 ]
 
@@ -56,7 +56,7 @@ def test_only_the_report_depends_on_report_code():
     users = [
         name for name, stage in STAGES.items() if any("fuzzgan/report" in d for d in stage["deps"])
     ]
-    assert users == ["report"]
+    assert users == ["report", "summary"]
 
 
 def test_only_scoring_sees_the_auditor():

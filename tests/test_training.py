@@ -1,74 +1,24 @@
-from copy import deepcopy
 from dataclasses import replace
 
 import pytest
 import torch
 
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.networks.judges import Auditor, Referee
+from fuzzgan.networks.judges import Referee
 from fuzzgan.networks.weights import build, fingerprint
 from fuzzgan.training import loop
 from fuzzgan.training.adversary import build_gan
-from fuzzgan.training.aim import Aim
+from fuzzgan.training.batches import Batches
+from fuzzgan.training.checkpoint import resume
 from fuzzgan.training.classifier import accuracy, train_classifier
 from fuzzgan.training.judge import train_judge
 from fuzzgan.training.paper import train_paper
-from fuzzgan.training.refereed import train_refereed
-from fuzzgan.training.steps import Batches
-from fuzzgan.training.warm_start import warm_start
 from fuzzgan.validity.health import score_judge
 from fuzzgan.validity.judge import Judge
+from tests.trainers import TRAININGS, edited, outcome, trainers_for
 
 
-def edited(settings, **changes):
-    return settings.model_copy(update=changes)
-
-
-def frozen(*networks):
-    return tuple(network.eval().requires_grad_(False) for network in networks)
-
-
-@pytest.fixture
-def trainers(data, target, smoke):
-    """Each trains for about 8 steps, and gives its networks and then its curves."""
-
-    def classifier(compute):
-        network = deepcopy(target.network)
-        return network, train_classifier(
-            "", network, data.train, edited(smoke.target, epochs=4), compute
-        )
-
-    def judge(compute):
-        network = build(Auditor, compute, shape=data.shape, classes=3, width=4)
-        return network, train_judge("", network, data, edited(smoke.judges, steps=8), compute)
-
-    def warm(compute):
-        settings = edited(smoke.warm_start, autoencoder_steps=2, adversarial_steps=6)
-        return warm_start(data, smoke.gan, settings, compute)
-
-    def paper(compute):
-        start, settings = build_gan(data, smoke.gan, compute), edited(smoke.paper, epochs=4)
-        return train_paper(data, target, start, smoke.gan, settings, compute)
-
-    def refereed(compute):
-        (referee,) = frozen(build(Referee, compute, shape=data.shape, classes=3, width=4))
-        start, settings = (
-            frozen(*build_gan(data, smoke.gan, compute)),
-            edited(smoke.refereed, steps=8),
-        )
-        return train_refereed(
-            data, Aim(target, settings, ["conv1:0"]), referee, start, 2.0, compute
-        )
-
-    return {each.__name__: each for each in (classifier, judge, warm, paper, refereed)}
-
-
-def outcome(result):
-    *networks, curves = result
-    return [fingerprint(network) for network in networks], curves
-
-
-@pytest.mark.parametrize("name", ["classifier", "judge", "warm", "paper", "refereed"])
+@pytest.mark.parametrize("name", TRAININGS)
 def test_interrupted_training_resumes_to_the_same_bytes(
     trainers, compute, tmp_path, monkeypatch, name
 ):
@@ -93,9 +43,9 @@ def test_interrupted_training_resumes_to_the_same_bytes(
 
 
 @pytest.mark.parametrize("name", ["paper", "refereed"])
-def test_training_leaves_the_target_and_the_random_state_alone(trainers, target, compute, name):
+def test_training_leaves_the_target_and_the_random_state_alone(data, smoke, target, compute, name):
     weights, state = fingerprint(target.network), torch.get_rng_state()
-    trainers[name](compute)
+    trainers_for(data, smoke, target)[name](compute)
     assert fingerprint(target.network) == weights
     assert torch.equal(torch.get_rng_state(), state)
 
@@ -108,15 +58,37 @@ def test_layers_are_trained_in_turn(data, target, smoke, compute):
     assert moved == [True] * 4 + [False] * 2
 
 
-def test_a_loss_that_is_not_finite_stops_training(compute):
+def test_a_loss_that_is_not_finite_stops_training(data, compute):
+    schedule = loop.Schedule(Batches(data.train, 8, compute), 9, phase=lambda number: number)
     with pytest.raises(FuzzGANError, match="diverged: loss not finite by step 3"):
-        loop.train("x", lambda number: {"loss": 1 / torch.tensor(2.0 - number)}, 9, [], compute)
+        loop.train(
+            "x", lambda *given: {"loss": 1 / torch.tensor(2.0 - given[2])}, schedule, [], compute
+        )
 
 
 def test_a_damaged_checkpoint_is_named(compute, tmp_path):
     (tmp_path / "state.pt").write_bytes(b"PK\3\4 cut")
     with pytest.raises(FuzzGANError, match=r"state\.pt is damaged"):
-        loop.train("x", dict, 1, [], replace(compute, checkpoint=tmp_path / "state.pt"))
+        resume(replace(compute, checkpoint=tmp_path / "state.pt"), [])
+
+
+def test_extra_images_join_as_if_they_were_appended(data, compute):
+    apart, joined = (
+        Batches(data.train, 60, compute, data.test),
+        Batches(data.train + data.test, 60, compute),
+    )
+    assert apart.per_epoch == 6
+    for step in range(8):
+        torch.testing.assert_close(apart[step], joined[step])
+
+
+def test_ranks_share_each_batch_out(data, compute):
+    whole, _ = Batches(data.train, 10, compute)[4]
+    for rank in range(3):
+        share, _ = Batches(data.train, 10, replace(compute, rank=rank, ranks=3))[4]
+        assert torch.equal(share, whole[rank::3])
+    with pytest.raises(FuzzGANError, match="3 processes cannot share a batch of 2"):
+        Batches(data.train, 2, replace(compute, ranks=3))
 
 
 def test_an_epoch_shows_each_image_once(data, compute):
@@ -127,7 +99,7 @@ def test_an_epoch_shows_each_image_once(data, compute):
 
 
 def test_a_classifier_learns(data, target, smoke, compute):
-    settings = edited(smoke.target, epochs=8, batch_size=30)
+    settings = edited(smoke.train_target, epochs=8, batch_size=30)
     train_classifier("", target.network, data.train, settings, compute)
     assert accuracy(target.network, data.test) > 0.95
 
@@ -135,7 +107,11 @@ def test_a_classifier_learns(data, target, smoke, compute):
 def test_a_referee_learns_the_classes_and_none_of_them(data, smoke, compute):
     network = build(Referee, compute, shape=data.shape, classes=3, width=8)
     train_judge(
-        "", network, data, edited(smoke.judges, steps=200, batch_size=48, augmentation=0.3), compute
+        "",
+        network,
+        data,
+        edited(smoke.referee, steps=200, batch_size=48, augmentation=0.3),
+        compute,
     )
     referee = Judge(network, 0.9)
     assert score_judge(referee, data.validation).accuracy > 0.95

@@ -11,13 +11,13 @@ from fuzzgan.validity.health import JudgeScore, collapse_problems, judge_problem
 
 
 def flat(pixels):
-    return pixels.flatten(1).numpy() / 255
+    return pixels.flatten(1) / 255
 
 
 def test_radii_match_scipy(data, smoke, monkeypatch):
     monkeypatch.setattr(distances, "REFERENCE_BLOCK", 70)
     nearest = cdist(flat(data.test.pixels), flat(data.train.pixels)).min(1)
-    radii = measure_radii(data, smoke.validity)
+    radii = measure_radii(flat(data.test.pixels), flat(data.train.pixels), smoke.validity)
     assert [radii.distinct, radii.natural] == pytest.approx(
         np.quantile(nearest, [0.5, 0.99]), abs=1e-4
     )
@@ -25,7 +25,7 @@ def test_radii_match_scipy(data, smoke, monkeypatch):
 
 def test_a_dropped_image_drops_no_other():
     pixels = torch.tensor([0, 60, 120, 130], dtype=torch.uint8).view(4, 1, 1, 1)
-    assert NearDuplicates(100 / 255).keep(pixels).tolist() == [True, False, True, False]
+    assert NearDuplicates(100 / 255).keep(flat(pixels)).tolist() == [True, False, True, False]
 
 
 @given(st.integers(0, 1000), st.integers(1, 600), st.sampled_from([3, 1000]))
@@ -35,16 +35,14 @@ def test_the_greedy_pass_matches_a_plain_loop(seed, count, limit):
     for index in range(count):
         if len(expected) < limit and (between[index, expected] >= radius).all():
             expected.append(index)
-    kept = NearDuplicates(radius).keep(torch.from_numpy(pixels), limit)
+    kept = NearDuplicates(radius).keep(flat(torch.from_numpy(pixels)), limit)
     assert kept.nonzero()[:, 0].tolist() == expected
 
 
 def test_collapse_is_detected(data, smoke):
-    real = data.validation.pixels
-    assert collapse_problems("m", data.test.pixels, real, 1.0, smoke.validity) == []
-    (problem,) = collapse_problems(
-        "m", data.test.pixels[:3].repeat(20, 1, 1, 1), real, 1.0, smoke.validity
-    )
+    real, test = flat(data.validation.pixels), flat(data.test.pixels)
+    assert collapse_problems("m", test, real, 1.0, smoke.validity) == []
+    (problem,) = collapse_problems("m", test[:3].repeat(20, 1), real, 1.0, smoke.validity)
     assert "`m` generator has collapsed: 5.0% of 60" in problem
 
 

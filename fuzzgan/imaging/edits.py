@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from fuzzgan.imaging.operations import blur, coordinates, edges, smooth, warp
@@ -12,6 +13,7 @@ from fuzzgan.imaging.operations import blur, coordinates, edges, smooth, warp
 # Fields to edited images. What does not depend on the fields is worked out once.
 Editing = Callable[[Tensor], Tensor]
 HAZE_BRIGHTNESS = 0.8
+SHAKE_PIXELS = 5
 # A stop of light moves encoded pixels by 2 ** (1 / 2.2).
 DISPLAY_GAMMA = 2.2
 
@@ -40,11 +42,11 @@ class Strokes:
 class Camera:
     """For photos. Light, haze and focus vary smoothly over the image, and have no colour.
 
-    Viewpoint, white balance, saturation and contrast are the same everywhere. White balance
-    runs only from blue to amber, so no edit casts green or purple.
+    Viewpoint, shake, sensor noise, white balance, saturation and contrast are one setting each.
+    White balance runs only from blue to amber, so no edit casts green or purple.
     """
 
-    fields: ClassVar[int] = 12
+    fields: ClassVar[int] = 14
     max_view: float
     max_exposure_stops: float
     max_warmth_stops: float
@@ -52,9 +54,13 @@ class Camera:
     max_contrast: float
     max_haze: float
     max_defocus: float
+    max_shake: float
+    max_noise: float
 
     def on(self, images: Tensor) -> Editing:
         detail = images - blur(blur(images))
+        across, down = (_streak(images, axis) - images for axis in (3, 2))
+        noise = torch.randn_like(images[:, :1])
         grey = images.mean(1, keepdim=True)
         middle = grey.mean((2, 3), keepdim=True)
         # 1 for red, 0 for green, -1 for blue; 0 for a grey image's one channel.
@@ -65,17 +71,26 @@ class Camera:
         def edit(fields: Tensor) -> Tensor:
             light, haze, focus = smooth(fields[:, :3], images).clamp(-1, 1).chunk(3, 1)
             overall = fields[:, 3:].mean((2, 3), keepdim=True)
-            warmth, saturation, contrast = overall[:, :3].chunk(3, 1)
+            warmth, saturation, contrast, shake, gain = overall[:, :5].chunk(5, 1)
             seen = images + self.max_saturation * saturation * (images - grey)
             # Sharpening is held to half, since more of it rings.
             seen = seen + self.max_defocus * torch.minimum(focus, focus / 2) * detail
+            seen = seen + self.max_shake * shake * torch.where(shake >= 0, across, -down)
+            seen = seen + self.max_noise * gain.clamp_min(0) * noise
             seen = seen + self.max_haze * haze.clamp_min(0) * (HAZE_BRIGHTNESS - seen)
             seen = seen + self.max_contrast * contrast * (seen - middle)
             stops = self.max_exposure_stops * light + self.max_warmth_stops * warmth * amber
             seen = (seen * torch.exp2(stops / DISPLAY_GAMMA)).clamp(0, 1)
-            return warp(seen, _view_flow(images, self.max_view * overall[:, 3:]))
+            return warp(seen, _view_flow(images, self.max_view * overall[:, 5:]))
 
         return edit
+
+
+def _streak(images: Tensor, axis: int) -> Tensor:
+    """Motion blur over SHAKE_PIXELS along one axis."""
+    reach = SHAKE_PIXELS // 2
+    padded = F.pad(images, (reach, reach, 0, 0) if axis == 3 else (0, 0, reach, reach), "replicate")
+    return padded.unfold(axis, SHAKE_PIXELS, 1).mean(-1)
 
 
 def _view_flow(images: Tensor, view: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ class Backbone(nn.Module):
     def __init__(self, model: str, side: int) -> None:
         super().__init__()
         self.label, self.side = model, side
-        self.model = self._create()
+        self.model = self._create(num_classes=0)
         for name in ("mean", "std"):
             values = torch.tensor(self.model.pretrained_cfg[name]).view(3, 1, 1)
             self.register_buffer(name, values, persistent=False)
@@ -41,15 +41,19 @@ class Backbone(nn.Module):
                 raise RuntimeError("it knows no such model")
             if described.fixed_input_size:
                 options["img_size"] = self.side
-            return timm.create_model(self.label, num_classes=0, **options)
+            return timm.create_model(self.label, **options)
         except (RuntimeError, KeyError, SafetensorError) as error:
-            raise FuzzGANError(f"timm cannot make the backbone {self.label}: {error}") from error
+            raise FuzzGANError(
+                f"timm cannot make the backbone {self.label}: {error!s:.300}"
+            ) from error
 
     def load(self, weights: Path) -> None:
-        """timm drops the old head, and fits a transformer's positions to our side."""
+        """timm fits a transformer's positions to our side."""
         overlay = {"file": str(weights), "custom_load": False}
+        # With its own head: given another, timm lets missing weights pass in silence.
         with torch.random.fork_rng([]):
             pretrained = self._create(pretrained=True, pretrained_cfg_overlay=overlay)
+        pretrained.reset_classifier(0)
         self.model.load_state_dict(pretrained.state_dict())
 
     def _prepared(self, images: Tensor) -> Tensor:

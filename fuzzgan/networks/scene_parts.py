@@ -13,6 +13,18 @@ from fuzzgan.networks.blocks import Residual
 # How many times wider the image is than the generator's first feature map.
 STRIDE = 16
 CLASS_GAIN = 4
+INITIAL_GRAIN = 0.7
+
+
+class Grain(nn.Module):
+    """Fresh noise at each place. Without it every forest gets the same leaves."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.strength = nn.Parameter(torch.full((width, 1, 1), INITIAL_GRAIN))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.strength.to(features.dtype) * torch.randn_like(features)
 
 
 class NormalisedBlock(Residual):
@@ -29,7 +41,14 @@ class NormalisedBlock(Residual):
         super().__init__(*layers)
         self.grow = nn.Sequential()
         if outputs:
-            self.grow.extend([nn.Conv2d(inputs, outputs, 1), nn.Upsample(scale_factor=2)])
+            self.grow.extend(
+                [
+                    nn.BatchNorm2d(inputs),
+                    Grain(inputs),
+                    nn.Conv2d(inputs, outputs, 1),
+                    nn.Upsample(scale_factor=2),
+                ]
+            )
 
     def forward(self, features: Tensor) -> Tensor:
         return super().forward(self.grow(features))

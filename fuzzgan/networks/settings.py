@@ -43,3 +43,5 @@ class CameraBounds(Section):
     max_contrast: Share
     max_haze: Share
     max_defocus: Share
+    max_shake: Share
+    max_noise: Share

@@ -41,5 +41,5 @@ class PhotoAid:
         self.descend(real_loss(*both.chunk(2)))
         with self.compute.autocast():
             fooling = F.softplus(-self.critic(drawn_maps, classes)).mean()
-        layout = F.avg_pool2d(drawn - real, self.settings.layout_cell_pixels).abs().mean()
+        layout = F.avg_pool2d(drawn - real, self.settings.cell_pixels).abs().mean()
         return fooling + self.settings.layout_weight * layout

@@ -47,8 +47,7 @@ class PhotoAidSettings(Section):
     backbone: BackboneSettings
     width: Count
     learning_rate: Positive
-    encoder_cell_pixels: Annotated[Count, Field(le=32)]
-    layout_cell_pixels: Annotated[Count, Field(le=32)]
+    cell_pixels: Annotated[Count, Field(le=32)]
     layout_weight: Weight
 
 
@@ -57,11 +56,17 @@ class WarmStartSettings(Section):
     batch_size: Count
     autoencoder_steps: CountOrZero
     autoencoder_learning_rate: Positive
-    encoder_width: Count
+    encoder_width: Count | None = None
     reconstruction_weight: Positive
     adversarial_steps: Count
     generator_learning_rate: Positive
     discriminator_learning_rate: Positive
+
+    @model_validator(mode="after")
+    def _one_encoder(self) -> Self:
+        if (self.encoder_width is None) == (self.photos is None):
+            raise ValueError("give either encoder_width or photos")
+        return self
 
 
 class MethodSettings(Section):

@@ -1,6 +1,6 @@
 """A clean, varied conditional generator, trained without the target.
 
-It starts as the decoder of a variational autoencoder, which cannot collapse, and is then
+It starts as the decoder of an autoencoder, which cannot collapse, and is then
 sharpened against the discriminator.
 """
 
@@ -13,6 +13,7 @@ from fuzzgan.compute import Compute
 from fuzzgan.data.images import Dataset
 from fuzzgan.networks.discriminator import Discriminator
 from fuzzgan.networks.generator import Generator
+from fuzzgan.networks.layout import Layout
 from fuzzgan.networks.posterior import Posterior
 from fuzzgan.networks.weights import build
 from fuzzgan.training.adversary import build_gan, discriminate
@@ -25,6 +26,15 @@ from fuzzgan.training.settings import GanSettings, WarmStartSettings
 from fuzzgan.training.steps import GAN_BETAS, Descent, rise_and_fall
 
 
+def _encoder(
+    data: Dataset, gan: GanSettings, settings: WarmStartSettings, compute: Compute
+) -> nn.Module:
+    sizes = {"classes": len(data.classes), "noise_size": gan.noise_size}
+    if settings.photos:
+        return compute.place(Layout(data.train, **sizes, cell_pixels=settings.photos.cell_pixels))
+    return build(Posterior, compute, shape=data.shape, **sizes, width=settings.encoder_width)
+
+
 def warm_start(
     data: Dataset,
     gan: GanSettings,
@@ -34,21 +44,13 @@ def warm_start(
 ) -> tuple[Generator, Discriminator, Curves]:
     """`pretrained` is the file with the weights of the backbone in `settings.photos`."""
     generator, discriminator = build_gan(data, gan, compute)
-    photos = settings.photos
-    posterior = build(
-        Posterior,
-        compute,
-        shape=data.shape,
-        classes=len(data.classes),
-        noise_size=gan.noise_size,
-        width=settings.encoder_width,
-        cell_pixels=photos and photos.encoder_cell_pixels,
-    )
-    aid = (
-        PhotoAid(len(data.classes), photos, pretrained, compute) if photos and pretrained else None
-    )
+    posterior, aid = _encoder(data, gan, settings, compute), None
+    if settings.photos and pretrained:
+        aid = PhotoAid(len(data.classes), settings.photos, pretrained, compute)
     descents = descend_autoencoder, descend_generator, descend_discriminator = (
-        Descent(dict.fromkeys((generator, posterior), settings.autoencoder_learning_rate), compute),
+        Descent(
+            {nn.ModuleList([generator, posterior]): settings.autoencoder_learning_rate}, compute
+        ),
         Descent({generator: settings.generator_learning_rate}, compute, GAN_BETAS),
         Descent({discriminator: settings.discriminator_learning_rate}, compute, GAN_BETAS),
     )

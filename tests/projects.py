@@ -1,0 +1,55 @@
+"""Running real DVC in a copy of the project."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from tests.making import ROOT
+
+PROJECT = ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore")
+
+
+def environment(folder, mirror="../mirror"):
+    return os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "FUZZGAN_MIRROR": mirror,
+        "HF_HUB_OFFLINE": "1",
+        "DVC_SITE_CACHE_DIR": str(folder.parent / "site-cache"),
+    }
+
+
+def call(folder, command, succeeds=True, mirror="../mirror"):
+    result = subprocess.run(
+        command.split(), cwd=folder, env=environment(folder, mirror), text=True, capture_output=True
+    )
+    assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
+    return result.stdout if succeeds else result.stdout + result.stderr
+
+
+def stages_run(output):
+    return set(re.findall(r"Running stage '(.+)'", output))
+
+
+def contents(folder):
+    files = (p for name in ("artifacts", "reports") for p in (folder / name).rglob("*"))
+    return {
+        p.relative_to(folder): p.read_bytes()
+        for p in files
+        if p.is_file() and "timings" not in p.parts
+    }
+
+
+def make_project(folder, params):
+    for package in ("fuzzgan", "stages"):
+        shutil.copytree(ROOT / package, folder / package)
+    (folder / ".dvc").mkdir()
+    for name in PROJECT:
+        shutil.copy(ROOT / name, folder / name)
+    (folder / "params.yaml").write_text(yaml.safe_dump(params))
+    for command in ("init", "config user.name test", "config user.email test@localhost"):
+        call(folder, f"git {command}")

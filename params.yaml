@@ -323,17 +323,17 @@ lsun:   # Keys that mnist has too are explained there.
     edit:
       width: {smoke: 4, quick: 48, full: 96}
       rounds: {smoke: 1, quick: 3, full: 3}
-      cell_pixels: 16
+      cell_pixels: 11
       bounds:
         kind: camera
-        max_view: 0.15            # Zoom, roll, pan and tilt, in half-widths.
+        max_view: 0.08            # Zoom, roll, pan and tilt, in half-widths.
         max_exposure_stops: 1.25  # May vary smoothly over the image, as haze and focus may.
-        max_warmth_stops: 0.3     # White balance: red up and blue down by this, or the reverse.
-        max_saturation: 0.5       # These two are shares, up or down.
-        max_contrast: 0.25
-        max_haze: 0.2             # The share of light grey mixed in.
+        max_warmth_stops: 0.2     # White balance: red up and blue down by this, or the reverse.
+        max_saturation: 0.35      # These two are shares, up or down.
+        max_contrast: 0.2
+        max_haze: 0.15            # The share of light grey mixed in.
         max_defocus: 0.4          # Of a blur with a standard deviation of one pixel.
-        max_shake: 0.5            # Of a five-pixel streak, across or down.
+        max_shake: 0.4            # Of a five-pixel streak, across or down.
         max_noise: 0.03           # Standard deviation of grey sensor noise.
     error_margin: 1.5
     neuron_margin: 0.05
@@ -342,7 +342,7 @@ lsun:   # Keys that mnist has too are explained there.
     referee_weight: 1.5
     spread_radii: 1.6
     spread_weight: 0.1
-    realism_weight: 0.1
+    realism_weight: 0.3
     discriminator_learning_rate: 0.0002
     discriminator_every: 4
 
@@ -381,7 +381,7 @@ lsun:   # Keys that mnist has too are explained there.
       fgsm: [0.008, 0.016, 0.03, 0.06]
       pgd_l2: [0.5, 1.0, 2.0, 4.0]
       pgd_linf: [0.004, 0.008, 0.016, 0.03]
-      pgd_referee: [1.5, 3.0, 6.0]
+      pgd_referee: [0.75, 1.5, 3.0, 6.0]
 
   inception_score:
     enabled: {smoke: false, quick: true, full: true}

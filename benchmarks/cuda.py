@@ -26,7 +26,7 @@ from stages.runner import PARAMS, guarded
 SHAPES = {"mnist": ((1, 28, 28), 10), "lsun": ((3, 64, 64), 4)}
 SPEED_UPS = ("data_on_device", "mixed_precision", "graphs")
 # The whole training is timed only if it should end within this.
-MAX_WHOLE_SECONDS = 300
+MAX_WHOLE_SECONDS = 180
 
 
 def _noise(subject: str, count: int) -> Dataset:

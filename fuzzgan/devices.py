@@ -32,8 +32,8 @@ def set_up(general: General, local_rank: int = 0) -> Compute:
         native = torch.cpu._is_avx512_bf16_supported()
         return Compute(device, general.seed, general.cpu_bfloat16 and native)
     torch.cuda.set_device(device)
-    # Left on, convolutions would round verdicts to 10 bits.
-    torch.backends.cudnn.allow_tf32 = False
+    # Left on, TF32 would round verdicts to 10 bits.
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
     cuda = general.cuda
     if cuda.mixed_precision and not torch.cuda.is_bf16_supported(including_emulation=False):
         raise FuzzGANError(f"{device} has no bfloat16. Set cuda.mixed_precision to false.")

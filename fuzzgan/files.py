@@ -1,6 +1,8 @@
 """Writing files so that nobody ever reads half of one, or runs out of room half way."""
 
+import glob
 import json
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -20,8 +22,16 @@ def atomic(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
         yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())  # Or a power cut could keep the name and lose the bytes.
         scratch.replace(path)
     finally:
+        scratch.unlink(missing_ok=True)
+
+
+def remove_scratch(path: Path) -> None:
+    """What `atomic(path)` left when it was killed."""
+    for scratch in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
         scratch.unlink(missing_ok=True)
 
 

@@ -2,7 +2,7 @@
 
 from fuzzgan.data.lsun_download import get_lsun
 from fuzzgan.data.mnist_download import download_mnist
-from fuzzgan.data.settings import LsunDownloadSettings, MnistDownloadSettings
+from fuzzgan.data.settings import LsunDownloadSettings, LsunPrepareSettings, MnistDownloadSettings
 from fuzzgan.files import write_json
 from stages.runner import Stage, run
 
@@ -10,7 +10,10 @@ from stages.runner import Stage, run
 def main(stage: Stage) -> None:
     if stage.subject == "lsun":
         folder = stage.data_folder.relative_to(stage.root)
-        manifest = get_lsun(folder, stage.settings("download", LsunDownloadSettings), stage.root)
+        uncapped = not stage.settings("prepare", LsunPrepareSettings).images_per_category
+        manifest = get_lsun(
+            folder, stage.settings("download", LsunDownloadSettings), stage.root, uncapped
+        )
     else:
         settings = stage.settings("download", MnistDownloadSettings)
         download_mnist(stage.data_folder, settings, stage.root)

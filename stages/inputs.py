@@ -38,7 +38,16 @@ def resumable(stage: Stage, *inputs: object) -> Compute:
     )
     code = sorted(Path(str(module.__file__)) for module in ours)
     data = (stage.manifest, stage.settings("split", SplitSettings))
-    machine = (compute, torch.__version__, torch.get_num_threads())
+    # A job that is queued again may get another GPU and other cores, and must still resume.
+    threads = torch.get_num_threads() if compute.device.type == "cpu" else None
+    machine = (
+        compute.seed,
+        compute.bfloat16,
+        compute.graphs,
+        compute.ranks,
+        threads,
+        torch.__version__,
+    )
     key = hashlib.sha256()
     for part in (*inputs, *data, *machine, *code, Path(sys.argv[0])):
         content = part.read_bytes() if isinstance(part, Path) else repr(part).encode()

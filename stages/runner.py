@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import write_json
+from fuzzgan.files import remove_scratch, write_json
 from fuzzgan.settings import BUDGETS, General, S, general_settings, read_params, section
 from stages.launch import is_first_rank, relaunch, under_torchrun
 
@@ -90,6 +90,7 @@ def run(main: Callable[[Stage], None], trains: bool = False) -> None:
         if stage.checkpoint:
             for path in stage.checkpoint.parent.glob(f"{stage.checkpoint.stem}*.pt"):
                 path.unlink(missing_ok=True)
+                remove_scratch(path)
         seconds = round(time.perf_counter() - started, 1)
         write_json(stage.folder / "timings" / f"{stage.name}.json", {"seconds": seconds})
 

@@ -39,13 +39,13 @@ def test_grey_gets_one_cast_for_the_whole_image_and_never_green_or_purple(seed):
 
 
 @given(st.integers(0, 1000))
-def test_straight_lines_stay_straight(seed):
+def test_straight_lines_stay_straight_up_to_the_frame(seed):
     # Each pixel holds its own position, so the edited image shows where it was read from.
     ramp = (coordinates(torch.empty(1, 1, 41, 41)) + 1) / 2
     camera = Camera(**STILL | {"max_view": 0.12})
-    x, y = camera.on(ramp.expand(4, -1, -1, -1))(extreme_fields(seed))[
-        :, :, 12, [10, 20, 30]
-    ].unbind(1)
+    x, y = camera.on(ramp.expand(4, -1, -1, -1))(extreme_fields(seed))[:, :, 0, [0, 20, 40]].unbind(
+        1
+    )
     bend = (x[:, 1] - x[:, 0]) * (y[:, 2] - y[:, 0]) - (x[:, 2] - x[:, 0]) * (y[:, 1] - y[:, 0])
     assert bend.abs().max() < 1e-5
     assert (x[:, 1] != 0.5).any()

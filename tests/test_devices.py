@@ -73,6 +73,7 @@ class NoHostTensors(TorchDispatchMode):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*meta parameter")
 @pytest.mark.parametrize("name", TRAININGS)
 def test_no_step_reads_from_the_device_or_uses_a_host_tensor(trainers, monkeypatch, name):
     """The meta device holds no values, so any step that would wait for a GPU's fails on it."""
@@ -95,6 +96,7 @@ def test_no_step_reads_from_the_device_or_uses_a_host_tensor(trainers, monkeypat
     monkeypatch.setattr(loop, "GraphedStep", checked)
     monkeypatch.setattr(loop, "Descent", type("Unpaced", (), {}))
     monkeypatch.setattr(torch.optim.Adam, "step", lambda _: None)
+    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", lambda *_, **__: None)
     with suppress(StopIteration):
         trainers[name](Compute(torch.device("meta"), seed=0, graphs=True))
     assert len(phases) >= 2

@@ -37,12 +37,14 @@ def host(tmp_path, monkeypatch):
             if isinstance(act, int):
                 self.send_error(act)
                 return
-            start *= act not in ("whole", "page")
-            rest = {"page": b"<html>Busy</html>", "flipped": body[::-1]}.get(act, body[start:])
+            start *= act not in ("whole", "page", "notice")
+            rest = {"page": b"<html>Busy</html>", "notice": b"Busy", "flipped": body[::-1]}.get(
+                act, body[start:]
+            )
             self.send_response(206 if start else 200)
             if start:
                 self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
-            if act not in ("closed", "endless"):
+            if act not in ("closed", "endless", "notice"):
                 self.send_header("Content-Length", len(rest))
             self.end_headers()
             self.wfile.write(
@@ -65,7 +67,7 @@ def get(host, root, **changes):
         "transfer": {"timeout_seconds": 5, "retries": 2, "first_wait_seconds": 0},
         "archives": host.archives,
     }
-    manifest = get_lsun(DATA, LsunDownloadSettings(**settings | changes), root)
+    manifest = get_lsun(DATA, LsunDownloadSettings(**settings | changes), root, True)
     for name, listed in manifest["lmdbs"].items():
         path = root / listed["path"]
         assert sorted(values(path, keys_after(path, b"", 99))) == sorted(records(name))
@@ -86,6 +88,7 @@ def test_a_download_says_its_size_and_happens_once(host, tmp_path, capsys):
         (["cut", "closed", "cut", "cut"], [0, 500, 1000, 1500, 2000]),
         (["cut", 503, 429], [0, 500, 500, 500]),
         (["cut", "page"], [0, 500, 500]),
+        (["notice", "cut", "notice"], [0, 0, 500, 500]),
         (["cut", "whole"], [0, 500]),
     ],
 )

@@ -98,6 +98,15 @@ def test_a_photo_judge_starts_from_its_backbone_and_needs_it_only_once(
     assert loaded.probabilities(photo_data.test.pixels).shape == (60, 4)
 
 
+def test_every_backbone_takes_an_empty_batch(backbones):
+    for model in backbones:
+        backbone = Backbone(model, 32)
+        assert backbone(torch.zeros(0, *SHAPE)).shape == (
+            0,
+            backbone(torch.zeros(1, *SHAPE)).shape[1],
+        )
+
+
 def test_bad_backbones_are_named(backbones, tmp_path):
     with pytest.raises(FuzzGANError, match="backbone resnet19"):
         Backbone("resnet19", 32)

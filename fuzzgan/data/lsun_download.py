@@ -11,10 +11,12 @@ from fuzzgan.data.mirror import MIRROR_VARIABLE, mirror_of
 from fuzzgan.data.settings import LsunDownloadSettings
 from fuzzgan.data.transfer import fetch, is_intact, size_of
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import atomic, exclusively, gigabytes, require_space
+from fuzzgan.files import atomic, exclusively, gigabytes, remove_scratch, require_space
 
 # An allowance for an lmdb's pages over its zip. The true size is checked before unpacking.
 UNPACKED_PER_BYTE = 1.3
+# The paper's categories take 34.5 GB at 64×64, from 53.6 GB of archives.
+DECODED_PER_BYTE = 0.65
 
 
 def unpack(archive: Path, name: str, destination: Path) -> None:
@@ -33,14 +35,15 @@ def unpack(archive: Path, name: str, destination: Path) -> None:
         raise FuzzGANError(f"Cannot unpack {archive}: {error}") from error
 
 
-def _download(folder: Path, settings: LsunDownloadSettings, root: Path) -> dict[str, Path]:
+def _download(
+    folder: Path, settings: LsunDownloadSettings, root: Path, decoding_all: bool
+) -> dict[str, Path]:
     archives = {name: settings.archives[name] for name in settings.lmdb_names}
     # Named by checksum, so that other data under the same name is never taken for this.
     places = {name: folder / f"{name}-{archive.sha256[:12]}" for name, archive in archives.items()}
     missing = [name for name in archives if not (places[name] / "data.mdb").exists()]
     for name in missing:
-        for left_by_a_kill in places[name].glob(".*.partial"):
-            left_by_a_kill.unlink()
+        remove_scratch(places[name] / "data.mdb")
     source = mirror_of("lsun", root) or settings.address
     local = {
         name: place / f"{name}.zip"
@@ -55,9 +58,10 @@ def _download(folder: Path, settings: LsunDownloadSettings, root: Path) -> dict[
         )
     if missing:
         remaining = [archives[name].bytes - size_of(part) for name, part in parts.items()]
-        unpacked = UNPACKED_PER_BYTE * sum(archives[name].bytes for name in missing)
-        # Each download is deleted once it is unpacked.
-        needed = round(unpacked + max(remaining, default=0))
+        packed = sum(archives[name].bytes for name in missing)
+        decoded = DECODED_PER_BYTE * sum(each.bytes for each in archives.values()) * decoding_all
+        # Each download is deleted once it is unpacked, and decoding starts after the last.
+        needed = round(UNPACKED_PER_BYTE * packed + max([decoded, *remaining]))
         print(f"LSUN: {gigabytes(sum(remaining))} to download, about {gigabytes(needed)} of disk.")
         require_space(folder, needed, "LSUN")
     for name in missing:
@@ -72,11 +76,16 @@ def _download(folder: Path, settings: LsunDownloadSettings, root: Path) -> dict[
     return places
 
 
-def get_lsun(folder: Path, settings: LsunDownloadSettings, root: Path) -> dict[str, Any]:
-    """A manifest of each category's two lmdbs. Its paths, like `folder`, start at `root`."""
+def get_lsun(
+    folder: Path, settings: LsunDownloadSettings, root: Path, decoding_all: bool
+) -> dict[str, Any]:
+    """A manifest of each category's two lmdbs. Its paths, like `folder`, start at `root`.
+
+    With `decoding_all`, the check of free disk leaves room for a store of every image.
+    """
     if settings.folder is None:
         with exclusively(root / folder):
-            found = _download(root / folder, settings, root)
+            found = _download(root / folder, settings, root, decoding_all)
         places = {name: folder / place.name for name, place in found.items()}
     else:
         places = {name: Path(settings.folder).expanduser() / name for name in settings.lmdb_names}

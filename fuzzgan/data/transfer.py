@@ -36,37 +36,37 @@ def _continue(url: str, path: Path, size: int, timeout: float) -> None:
         if 400 <= status < 500 and status not in WORTH_RETRYING:
             raise FuzzGANError(f"{url} answered {status} {response.reason}.")
         response.raise_for_status()
-        if status != HTTPStatus.PARTIAL_CONTENT:
-            start = 0  # The host may ignore a range, and send the whole file.
-        elif not response.headers.get("Content-Range", "").startswith(f"bytes {start}-"):
+        offset = start if status == HTTPStatus.PARTIAL_CONTENT else 0  # It may ignore the range.
+        if offset and not response.headers.get("Content-Range", "").startswith(f"bytes {offset}-"):
             raise FuzzGANError(f"{url} sent another part of the file than was asked for.")
-        # Checked first, so that an error page never replaces gigabytes that have arrived.
         length = response.headers.get("Content-Length", "")
-        if (length.isdigit() and start + int(length) != size) or (
-            response.headers.get("Content-Type", "").startswith("text/html")
-        ):
+        is_page = response.headers.get("Content-Type", "").startswith("text/html")
+        if is_page or (length.isdigit() and offset + int(length) != size):
             raise requests.RequestException(f"what it offers is not a file of {size:,} bytes")
-        bar = tqdm(
-            desc=url.rpartition("/")[2], total=size, initial=start, unit="B", unit_scale=True
-        )
-        with bar, path.open("ab" if start else "wb") as file:
+        name = url.rpartition("/")[2]
+        bar = tqdm(desc=name, total=size, initial=offset, unit="B", unit_scale=True)
+        # Only ever appended to, so no answer can cost what has already arrived.
+        with bar, path.open("ab") as file:
             for chunk in response.iter_content(CHUNK_BYTES):
-                bar.update(file.write(chunk))
-                if file.tell() > size:
+                file.write(chunk[max(start - offset, 0) :])
+                offset += len(chunk)
+                bar.update(len(chunk))
+                if offset > size:
                     return
     if size_of(path) < size:
+        if not start and not length:
+            path.unlink()  # As likely a notice as the start of the file.
         raise requests.ConnectionError("the connection closed early")
 
 
 def fetch(url: str, path: Path, expected: Archive, settings: TransferSettings) -> None:
     """Complete `path` from `url`, and verify it. Only tries that get no further are counted."""
-    failures, furthest = 0, size_of(path)
-    while size_of(path) < expected.bytes:
+    failures = 0
+    while (before := size_of(path)) < expected.bytes:
         try:
             _continue(url, path, expected.bytes, settings.timeout_seconds)
         except requests.RequestException as error:
-            failures = 0 if size_of(path) > furthest else failures + 1
-            furthest = max(furthest, size_of(path))
+            failures = 0 if size_of(path) > before else failures + 1
             if failures > settings.retries:
                 raise FuzzGANError(
                     f"{url} failed {failures} times in a row: {error}\n"

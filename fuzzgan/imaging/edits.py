@@ -99,7 +99,10 @@ def _view_flow(images: Tensor, view: Tensor) -> Tensor:
     zoom, roll, shift, slant = torch.split(view, [1, 1, 2, 2], 1)
     turned = torch.cat([-place[:, 1:], place[:, :1]], 1)
     moved = (1 - zoom) * place + roll * turned + shift
-    return moved / (1 + (slant * place).sum(1, keepdim=True) / 2) - place
+    moved = moved / (1 + (slant * place).sum(1, keepdim=True) / 2)
+    # Zoom in until the frame is filled. An editor would learn to use a smeared border.
+    overhang = (moved.abs() / place.amax((2, 3), keepdim=True)).amax((1, 2, 3), keepdim=True)
+    return moved / overhang.clamp_min(1) - place
 
 
 def edit_within(kind: str, **bounds: Any) -> Strokes | Camera:

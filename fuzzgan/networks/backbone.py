@@ -62,6 +62,8 @@ class Backbone(nn.Module):
         return ((images - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> Tensor:
+        if not len(images):  # Transformers cannot reshape an empty batch.
+            return images.new_zeros(0, self.width)
         features: Tensor = self.model(self._prepared(images))
         return features
 

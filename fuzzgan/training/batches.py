@@ -25,6 +25,7 @@ class Batches:
         self.per_epoch = self.count // self.size
         self._home = torch.device("cpu")
         if compute.data_on_device:
+            torch.cuda.empty_cache()  # An earlier training's images may still count as used.
             free, _ = torch.cuda.mem_get_info(compute.device)
             if sum(part.pixels.numel() for part in parts) < MAX_DEVICE_SHARE * free:
                 self._home = compute.device

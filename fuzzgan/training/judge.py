@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Dataset
+from fuzzgan.errors import FuzzGANError
 from fuzzgan.networks.judges import JUDGES, PhotoJudge, lessons_for
 from fuzzgan.networks.weights import build
 from fuzzgan.training.batches import Batches
@@ -36,6 +37,11 @@ def train_judge(
     name: str, network: nn.Module, data: Dataset, settings: JudgeSettings, compute: Compute
 ) -> Curves:
     lessons = lessons_for(network.train())
+    if compute.ranks > 1 and settings.batch_size < (least := compute.ranks * len(lessons.spoilers)):
+        raise FuzzGANError(
+            f"For {compute.ranks} processes, {name}.batch_size must be at least {least}: "
+            "each has to spoil an image in every way."
+        )
     spoilt_count = max(settings.spoilt_per_batch // compute.ranks, len(lessons.spoilers))
     rates = {network: settings.learning_rate}
     if isinstance(network, PhotoJudge) and settings.head_learning_rate:

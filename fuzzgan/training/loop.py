@@ -18,6 +18,8 @@ from fuzzgan.training.graphs import GraphedStep, Step
 from fuzzgan.training.steps import Descent
 
 CHECKPOINT_SECONDS = 15.0
+# A state that takes longer than this to write is saved less often, in proportion.
+QUICK_SAVE_SECONDS = 0.2
 CURVE_POINTS = 100
 # The state is checked and saved only between stretches.
 MAX_STRETCH = 1000
@@ -51,7 +53,7 @@ def train(name: str, step: Step, schedule: Schedule, state: State, compute: Comp
     descents = [part for part in state if isinstance(part, Descent)]
     step = GraphedStep(step) if compute.graphs else step
     reported: dict[str, list[Tensor]] = defaultdict(list)
-    saved_at = time.monotonic()
+    save_at = time.monotonic() + CHECKPOINT_SECONDS
     shown = {"total": steps, "initial": done, "disable": not compute.writes}
     for number in tqdm(range(done, steps), name, mininterval=1, **shown):  # type: ignore[call-overload]
         for descent in descents:
@@ -59,6 +61,7 @@ def train(name: str, step: Step, schedule: Schedule, state: State, compute: Comp
         with compute.stream(f"{number}/{compute.rank}" if compute.rank else number).seeded():
             values = step(*schedule.batches[number], schedule.phase(number))
         if schedule.after_epoch and (number + 1) % epoch == 0:
+            _take_first_ranks_buffers(state, compute)
             values |= schedule.after_epoch()
         for key, value in values.items():
             reported[key].append(value.detach().float())
@@ -72,11 +75,11 @@ def train(name: str, step: Step, schedule: Schedule, state: State, compute: Comp
                 "Lower its learning rate or its loss weights."
             )
         curves.append({"step": number + 1, **means})
-        if number + 1 == steps or time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+        if (now := time.monotonic()) >= save_at or number + 1 == steps:
             save(compute, number + 1, curves, state)
-            saved_at = time.monotonic()
-    if compute.ranks > 1:
-        _take_first_ranks_buffers(state)
+            slowness = max(1, (time.monotonic() - now) / QUICK_SAVE_SECONDS)
+            save_at = time.monotonic() + CHECKPOINT_SECONDS * slowness
+    _take_first_ranks_buffers(state, compute)
     return curves
 
 
@@ -88,8 +91,8 @@ def _means(reported: dict[str, list[Tensor]], compute: Compute) -> dict[str, flo
     return dict(zip(reported, (means / compute.ranks).tolist(), strict=True))
 
 
-def _take_first_ranks_buffers(state: State) -> None:
+def _take_first_ranks_buffers(state: State, compute: Compute) -> None:
     """Each rank's batch normalisation has kept statistics of its own share."""
-    for network in state:
+    for network in state if compute.ranks > 1 else ():
         for buffer in network.buffers() if isinstance(network, nn.Module) else ():
             torch.distributed.broadcast(buffer, src=0)

@@ -318,30 +318,30 @@ lsun:   # Keys that mnist has too are explained there.
     batch_size: {smoke: 8, quick: 24, full: 128}
     learning_rate: 0.003
     max_gradient_norm: 1.0
-    steps: {smoke: 4, quick: 2000, full: 50000}
+    steps: {smoke: 4, quick: 3000, full: 50000}
     noise_scale: 0.8
     edit:
       width: {smoke: 4, quick: 48, full: 96}
       rounds: {smoke: 1, quick: 3, full: 3}
-      cell_pixels: 11
+      cell_pixels: 8
       bounds:
         kind: camera
         max_view: 0.08            # Zoom, roll, pan and tilt, in half-widths.
-        max_exposure_stops: 1.25  # May vary smoothly over the image, as haze and focus may.
+        max_exposure_stops: 1.1   # May vary smoothly over the image, as haze and focus may.
         max_warmth_stops: 0.2     # White balance: red up and blue down by this, or the reverse.
         max_saturation: 0.35      # These two are shares, up or down.
-        max_contrast: 0.2
-        max_haze: 0.15            # The share of light grey mixed in.
-        max_defocus: 0.4          # Of a blur with a standard deviation of one pixel.
-        max_shake: 0.4            # Of a five-pixel streak, across or down.
+        max_contrast: 0.1
+        max_haze: 0.1             # The share of light grey mixed in.
+        max_defocus: 0.2          # Of a blur with a standard deviation of one pixel.
+        max_shake: 0.15           # Of a five-pixel streak, across or down.
         max_noise: 0.03           # Standard deviation of grey sensor noise.
     error_margin: 1.5
     neuron_margin: 0.05
     rare: {images: 2000, below: 0.03, output: 0.65, weight: 1, practice: 1}
-    referee_margin: 5.0
+    referee_margin: 6.0
     referee_weight: 1.5
     spread_radii: 1.6
-    spread_weight: 0.1
+    spread_weight: 0.15
     realism_weight: 0.3
     discriminator_learning_rate: 0.0002
     discriminator_every: 4

@@ -50,6 +50,12 @@ def test_seeds_for_tuning_retraining_and_scoring_are_disjoint(data, smoke):
     assert sum(map(len, parts)) == len(torch.cat([p.pixels for p in parts]).unique(dim=0)) == 60
 
 
+@pytest.mark.parametrize("labels", [torch.arange(400) % 4, torch.arange(400) // 100])
+def test_every_part_of_the_seeds_has_every_class_whatever_their_order(labels, smoke):
+    seeds = split_seeds(Images(torch.zeros(400, 1, 1, 1), labels), smoke.seeds)
+    assert [len(part.labels.unique()) for part in vars(seeds).values()] == [4, 4, 4]
+
+
 def test_tests_are_errors_that_pass_and_repeat_no_retraining_test():
     bench = Bench(Target(Reads(0, 3), ["logits", "softmax"], (1, 2, 4)), reading_judge(1), 0.5)
     zeros = torch.zeros(3, dtype=torch.long)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 
 from fuzzgan.baselines.settings import SeedSettings
@@ -25,6 +26,9 @@ class Seeds:
 
 
 def split_seeds(validation: Images, settings: SeedSettings) -> Seeds:
+    """Shuffled first, the same way for any seed: where classes take turns, so would the halves."""
+    fixed = torch.Generator().manual_seed(0)
+    validation = validation[torch.randperm(len(validation), generator=fixed)]
     tuning = max(1, round(settings.tuning_share * len(validation)))
     rest = validation[tuning:]
     return Seeds(validation[:tuning], rest[0::2], rest[1::2])

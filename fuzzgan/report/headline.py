@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from fuzzgan.fuzzing.methods import METHODS
-from fuzzgan.report.markdown import NOT_RUN, gain, percent, table
+from fuzzgan.report.markdown import NOT_RUN, gain, percent, percent_of, table
 from fuzzgan.report.quality_tables import NOT_REPORTED
 from fuzzgan.report.results import Results
 
@@ -42,7 +42,7 @@ def headline_table(results: Results) -> str:
             [
                 percent(quality["errors"]),
                 percent(quality["confirmed"]),
-                f"{percent(quality['distinct'])} of {quality['sample']:,}",
+                percent_of(quality["distinct"], quality["sample"]),
                 _inception(results, method),
                 gain(gains["processed"]),
                 gain(gains["activations"]),

@@ -14,6 +14,10 @@ def percent(share: float | None, digits: int = 1) -> str:
     return NOTHING if share is None else f"{share:.{digits}%}"
 
 
+def percent_of(share: float | None, count: int) -> str:
+    return f"{percent(share)} of {count:,}" if count else NOTHING
+
+
 def gain(ratio: float | None) -> str:
     return NOTHING if ratio is None else f"{ratio:+.1%}"
 

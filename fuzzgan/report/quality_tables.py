@@ -3,7 +3,7 @@
 from typing import Any
 
 from fuzzgan.fuzzing.methods import METHODS
-from fuzzgan.report.markdown import NOT_RUN, percent, table, with_interval
+from fuzzgan.report.markdown import NOT_RUN, percent, percent_of, table, with_interval
 from fuzzgan.report.results import SOURCES, Results
 
 NOT_REPORTED = "not reported"
@@ -40,7 +40,7 @@ def error_table(results: Results) -> str:
                 [
                     key.title(),
                     NOT_REPORTED,
-                    *(f"{percent(s[key])} of {s['sample']:,}" for s in scores),
+                    *(percent_of(s[key], s["sample"]) for s in scores),
                 ]
                 for key in ("distinct", "natural")
             ),

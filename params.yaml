@@ -19,6 +19,10 @@ distributed:         # Above one process, training stages start torchrun. Batche
 lambda1: null        # Weight of the error term, in both methods. null: each method's own, below.
 lambda2: null        # Weight of the neuron term, for every layer. null: each method's own, below.
 
+own: {}   # Your own models and data, as in docs/own-model.md. For example:
+# own:
+#   fashion: {model: "net.py:build", weights: cnn.pt, data: fashion/, mean: 0.286, std: 0.353}
+
 mnist:
   download:
     mirrors:
@@ -58,6 +62,7 @@ mnist:
     spoilt_per_batch: 40   # Extra images of no class, made from the real ones.
     learning_rate: 0.004
     augmentation: 1.0      # Strength of the changes that a judge learns to read through.
+    mirror: false          # Whether a mirror image keeps its class.
 
   auditor:   # Another architecture, with the same recipe.
     width: {smoke: 8, quick: 32, full: 32}
@@ -66,6 +71,7 @@ mnist:
     spoilt_per_batch: 40
     learning_rate: 0.004
     augmentation: 1.0
+    mirror: false
 
   validity:
     confidence: 0.9             # A judge passes an image above this probability for its class.
@@ -73,8 +79,9 @@ mnist:
     natural_quantile: 0.99      # to its nearest training image.
     references: 100000          # That is sought among this many training images at most.
     sample: 1000                # Confirmed faults over which distinct and natural are taken.
-    min_referee_pass_rate: 0.9  # A judge is too weak if it passes fewer real images than this,
-    min_referee_rejection: 0.8  # rejects fewer spoilt ones, or is less accurate than the target.
+    max_accuracy_gap: 0         # A judge is too weak if it trails the target by more than this,
+    min_referee_pass_rate: 0.9  # passes fewer real images than this,
+    min_referee_rejection: 0.8  # or rejects fewer spoilt ones.
     min_variety: 0.5            # Collapsed: distinct share below this part of real images'.
 
   gan:   # The networks of Table II.
@@ -113,6 +120,7 @@ mnist:
     max_gradient_norm: 1.0
     steps: {smoke: 30, quick: 9000, full: 30000}
     noise_scale: 0.55          # Below 1, the clean generator draws its more legible images.
+    drafts: 1                  # The edit starts from the clean image that the referee reads best.
     edit:
       width: {smoke: 8, quick: 48, full: 48}
       rounds: {smoke: 1, quick: 3, full: 3}   # Each costs one gradient of the target.
@@ -138,14 +146,21 @@ mnist:
     discriminator_learning_rate: 0.0002
     discriminator_every: 4     # Steps of the edit for each step of the discriminator.
 
-  coverage:
-    threshold: 0.6   # A neuron is activated above this scaled output.
+  coverage:   # See docs/coverage.md.
+    criterion: nc        # What fuzzing aims for: nc (the paper's), kmnc, nbc, snac, tknc or nlc.
+    keep: all            # all: every fault. gains: only those that raise that coverage.
+    threshold: 0.6       # nc: a neuron is activated above this scaled output.
+    sections: 10         # kmnc
+    boundary_sigmas: 0   # nbc, snac: standard deviations beyond a neuron's range.
+    top: 1               # tknc
+    range_images: 10000  # Training images on which the ranges are measured.
 
   fuzz:   # Algorithm 1.
     desired_coverage: 1.0
     min_tests: {smoke: 40, quick: 2000, full: 2000}   # Coverage stops the loop only from here.
     max_tests: {smoke: 50, quick: 2500, full: 2500}
     max_attempts: {smoke: 500, quick: 50000, full: 50000}
+    patience: null             # Stop after this many attempts in a row without a test.
     attempts_per_neuron: 100   # Then an uncovered neuron is no longer singled out.
     batch_size: 125
 
@@ -193,6 +208,8 @@ mnist:
     epochs: {smoke: 1, quick: 5, full: 5}
     batch_size: 128
     learning_rate: 0.008
+    images: null   # Of the training set. null: all.
+    repeats: 1     # Of each test in an epoch.
 
   repair:
     real_images: {smoke: 40, quick: 2000, full: 2000}   # Held out, mixed with the scoring tests.
@@ -254,6 +271,7 @@ lsun:   # Keys that mnist has too are explained there.
     learning_rate: 0.0002
     head_learning_rate: 0.002
     augmentation: 1.0
+    mirror: true
 
   auditor:
     backbone:
@@ -266,6 +284,7 @@ lsun:   # Keys that mnist has too are explained there.
     learning_rate: 0.00002
     head_learning_rate: 0.002
     augmentation: 1.0
+    mirror: true
 
   validity:   # Distances are between the referee's features.
     confidence: 0.9
@@ -273,6 +292,7 @@ lsun:   # Keys that mnist has too are explained there.
     natural_quantile: 0.99
     references: 100000
     sample: 1000
+    max_accuracy_gap: 0
     min_referee_pass_rate: 0.8   # Lower than for digits: many a scene shows two classes.
     min_referee_rejection: 0.8
     min_variety: 0.5
@@ -320,6 +340,7 @@ lsun:   # Keys that mnist has too are explained there.
     max_gradient_norm: 1.0
     steps: {smoke: 4, quick: 3000, full: 50000}
     noise_scale: 0.8
+    drafts: 1
     edit:
       width: {smoke: 4, quick: 48, full: 96}
       rounds: {smoke: 1, quick: 3, full: 3}
@@ -347,13 +368,15 @@ lsun:   # Keys that mnist has too are explained there.
     discriminator_every: 4
 
   coverage:
-    threshold: 0.4
+    {criterion: nc, keep: all, threshold: 0.4, sections: 10, boundary_sigmas: 0, top: 1,
+     range_images: 10000}
 
   fuzz:
     desired_coverage: 1.0
     min_tests: {smoke: 20, quick: 1000, full: 2000}
     max_tests: {smoke: 20, quick: 1000, full: 2500}
     max_attempts: {smoke: 50, quick: 8000, full: 50000}
+    patience: null
     attempts_per_neuron: 10
     batch_size: {smoke: 25, quick: 125, full: 125}
 
@@ -401,6 +424,64 @@ lsun:   # Keys that mnist has too are explained there.
     epochs: {smoke: 1, quick: 3, full: 5}
     batch_size: {smoke: 64, quick: 64, full: 256}
     learning_rate: 0.001
+    images: null
+    repeats: 1
 
   repair:
     real_images: {smoke: 20, quick: 1000, full: 2000}
+
+own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
+  reading:
+    held_out_share: 0.3      # Cut from data that has no held-out split.
+    validation_share: 0.67   # Of held-out images in one split: these may be edited into tests.
+    max_train: 100000        # Larger splits are sampled, each class in proportion.
+    max_held_out: 10000      # For each of validation and test.
+
+  check:
+    decoded_images: 1000   # `check` decodes these. `run` decodes all.
+    images: 400            # On which accuracy is taken:
+    gflops: 250            # fewer where they would cost more than this,
+    min_images: 40         # but never fewer than these.
+    min_lift: 0.15         # Near chance: less than this share of the way from chance to perfect.
+    max_gain: 0.1          # Refuse if another normalisation or class order gains more accuracy.
+
+  rule:
+    recipe: auto            # auto: drawings for grey images up to max_drawing_side, else photos.
+    max_drawing_side: 48
+    start: auto             # auto: generated for drawings with min_class_images, else real.
+    min_class_images: 1000  # Training images in the smallest class.
+
+  effort:   # A costlier image than `gflops` scales the counts in `floors` down, as far as those.
+    gflops: {drawings: 0.06, photos: 0.6}
+    gflops_per_megapixel: 60   # Stands for the cost of the edit itself.
+    cells: {drawings: 7, photos: 8}   # Of the edit's fields, along an image's longer side.
+    floors: {refereed.steps: 60, fuzz.max_attempts: 2000, samples.candidates: 300,
+      samples.tests: 100, coverage.range_images: 1000, retrain.images: 1500}
+
+  # Takes the place of a judge's backbone that is of the target's family.
+  spare_backbone: {model: resnet18.a1_in1k, weights: timm/resnet18.a1_in1k, side: 96}
+
+  drawings:   # The settings of mnist, with these changes.
+    referee: {batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
+    auditor: {batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
+    validity: {max_accuracy_gap: 0.03, min_referee_pass_rate: 0.5, min_referee_rejection: 0.7}
+    refereed:
+      lambda2: 1
+      steps: {smoke: 30, quick: 3000, full: 30000}
+      drafts: 4
+      rare: {images: 2000, weight: 1, practice: 1}
+    fuzz: {patience: 2000, attempts_per_neuron: 10}
+    samples: {candidates: {smoke: 200, quick: 4000, full: 10000}}
+    retrain: {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0005, images: 60000, repeats: 3}
+
+  photos:   # The settings of lsun, with these changes.
+    referee: {mirror: false, steps: {smoke: 5, quick: 1400, full: 20000}}
+    auditor: {mirror: false, steps: {smoke: 5, quick: 500, full: 10000}}
+    validity: {max_accuracy_gap: 0.03, min_referee_pass_rate: 0.5, references: 10000}
+    refereed:
+      lambda2: 0.5
+      steps: {smoke: 4, quick: 600, full: 20000}
+      rare: {images: 300}
+    fuzz: {patience: 500, attempts_per_neuron: 3, max_attempts: {smoke: 50, quick: 4000, full: 50000}}
+    samples: {candidates: {smoke: 40, quick: 1000, full: 10000}}
+    retrain: {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0001, images: 8000, repeats: 2}

@@ -10,6 +10,7 @@ import torch
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Dataset, Images
 from fuzzgan.devices import set_up
+from fuzzgan.errors import guarded
 from fuzzgan.networks.judges import Referee
 from fuzzgan.networks.targets import build_target
 from fuzzgan.networks.weights import build
@@ -21,7 +22,7 @@ from fuzzgan.training.adversary import build_gan
 from fuzzgan.training.aim import Aim
 from fuzzgan.training.paper import train_paper
 from fuzzgan.training.refereed import train_refereed
-from stages.runner import PARAMS, guarded
+from stages.runner import PARAMS
 
 SHAPES = {"mnist": ((1, 28, 28), 10), "lsun": ((3, 64, 64), 4)}
 SPEED_UPS = ("data_on_device", "mixed_precision", "graphs")

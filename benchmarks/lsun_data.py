@@ -18,9 +18,9 @@ from benchmarks.lsun_archives import write_lmdb
 from benchmarks.stand_in import photos_by_class
 from fuzzgan.data.settings import lmdb_name
 from fuzzgan.data.store import build_store
+from fuzzgan.errors import guarded
 from fuzzgan.report.markdown import table
 from fuzzgan.report.published import PUBLISHED
-from stages.runner import guarded
 
 CATEGORIES = PUBLISHED["lsun"].categories
 STORED_SIDE, SIDE, BATCH = 256, 64, 128

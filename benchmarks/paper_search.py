@@ -7,6 +7,7 @@ the referee alone, so that neither the test images nor the auditor choose a sett
 import torch
 
 from fuzzgan.coverage.settings import CoverageSettings
+from fuzzgan.errors import guarded
 from fuzzgan.evaluation.enhancement import aimed_statistics, gains, neuron_statistics
 from fuzzgan.evaluation.quality import share
 from fuzzgan.fuzzing.methods import paper_method
@@ -14,10 +15,11 @@ from fuzzgan.report.markdown import gain, percent, table
 from fuzzgan.training.paper import train_paper
 from fuzzgan.training.settings import GanSettings, PaperSettings
 from fuzzgan.validity.distances import distinct_share, nearest_distances
-from stages.inputs import compute_for, load_data, load_target
-from stages.judges import load_judge, load_radii, reference_points
-from stages.runner import Stage, guarded
-from stages.warm import load_warm_start
+from fuzzgan.workflow.inputs import compute_for, load_data, load_target
+from fuzzgan.workflow.judges import load_judge, load_radii, reference_points
+from fuzzgan.workflow.stage import Stage
+from fuzzgan.workflow.warm import load_warm_start
+from stages.runner import stage_for
 
 EPOCHS = 2
 CANDIDATES = 1000
@@ -61,7 +63,7 @@ def trial(stage: Stage, settings: PaperSettings) -> list[str]:
 
 
 def main() -> None:
-    stage, rows = Stage("paper_search", "mnist", budget=None, variant=""), []
+    stage, rows = stage_for("paper_search", "mnist"), []
     for *readings, lambda2 in TRIALS:
         changes = dict(zip(READINGS, readings, strict=True)) | {"epochs": EPOCHS}
         settings = stage.settings("paper", PaperSettings).model_copy(update=changes)

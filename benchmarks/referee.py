@@ -16,11 +16,11 @@ from torch import Tensor
 
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Images, Shape, to_pixels
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.errors import FuzzGANError, guarded
 from fuzzgan.evaluation.quality import share, wilson_interval
 from fuzzgan.report.markdown import with_interval
-from stages.judges import load_judge
-from stages.runner import Stage, guarded
+from fuzzgan.workflow.judges import load_judge
+from stages.runner import stage_for
 
 COLUMNS = ["ID", "Expected", "ASS 1", "ASS 2"]
 
@@ -78,7 +78,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("ratings", type=Path, help="a folder or a tar archive")
     source = parser.parse_args().ratings
-    stage = Stage("benchmark", "mnist", budget=None, variant="")
+    stage = stage_for("benchmark", "mnist")
     referee = load_judge(stage, "referee", Compute(torch.device("cpu"), seed=0))
     images, agreed = read_ratings(source, referee.network.__dict__["arguments"]["shape"])
     passed = referee.passes(images)

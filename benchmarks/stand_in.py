@@ -18,10 +18,10 @@ import yaml
 from benchmarks.lsun_archives import pack, serving
 from fuzzgan.data.mirror import MIRROR_VARIABLE
 from fuzzgan.data.settings import lmdb_name
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.errors import FuzzGANError, guarded
 from fuzzgan.files import read_json, write_json
 from fuzzgan.settings import BUDGETS, read_params
-from stages.runner import PARAMS, guarded
+from stages.runner import PARAMS
 
 FILES = ("dvc.yaml", ".dvcignore", ".gitignore")
 DVC_CONFIG = "[core]\nno_scm = true\nanalytics = false\ncheck_update = false\n"

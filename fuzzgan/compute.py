@@ -1,9 +1,11 @@
 """Precision, seeds and batching."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
+from math import prod
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +14,7 @@ from torch import Tensor, nn
 
 # Small enough for a CPU's caches; larger batches are slower there.
 INFERENCE_BATCH = 250
+PIXELS_AT_ONCE = INFERENCE_BATCH * 64 * 64
 MIN_BFLOAT16_PARAMETERS = 100_000
 
 M = TypeVar("M", bound=nn.Module)
@@ -69,7 +72,24 @@ class Compute:
         return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
 
-def in_batches(function: Callable[..., Tensor], *inputs: Tensor) -> Tensor:
-    """Apply `function` to slices of the inputs, and join the results on the CPU."""
-    slices = zip(*(tensor.split(INFERENCE_BATCH) for tensor in inputs), strict=True)
+def device_of(network: nn.Module) -> torch.device:
+    return next(chain(network.parameters(), network.buffers())).device
+
+
+def batch_size_for(shape: Sequence[int]) -> int:
+    """Fewer of large images, so that memory hardly depends on their size."""
+    return max(1, min(INFERENCE_BATCH, PIXELS_AT_ONCE // prod(shape[-2:])))
+
+
+def batches_of(pixels: Tensor) -> tuple[Tensor, ...]:
+    return pixels.split(batch_size_for(pixels.shape[1:]))
+
+
+def in_batches(function: Callable[..., Tensor], *inputs: Tensor, size: int = 0) -> Tensor:
+    """Apply `function` to slices of the inputs, and join the results on the CPU.
+
+    Without a `size`, the slices suit the first input.
+    """
+    size = size or batch_size_for(inputs[0].shape[2:])
+    slices = zip(*(tensor.split(size) for tensor in inputs), strict=True)
     return torch.cat([function(*batch).detach().cpu() for batch in slices])

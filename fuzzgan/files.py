@@ -29,6 +29,27 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def require_vacant(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise FuzzGANError(f"{folder} already holds files. Move them, or choose another folder.")
+
+
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder that becomes `folder` only if the block succeeds."""
+    require_vacant(folder)
+    folder = folder.resolve()
+    scratch = folder.with_name(f".{folder.name}.{uuid.uuid4().hex}.partial")
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        if folder.exists():
+            folder.rmdir()
+        scratch.rename(folder)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
 def remove_scratch(path: Path) -> None:
     """What `atomic(path)` left when it was killed."""
     for scratch in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):

@@ -1,5 +1,7 @@
 """Reading params.yaml into typed settings. Each folder defines its own sections."""
 
+import os
+from copy import deepcopy
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
@@ -57,7 +59,7 @@ class DistributedSettings(Section):
 class General(Section):
     """The keys at the top of params.yaml."""
 
-    subjects: Annotated[list[str], Field(min_length=1)]
+    subjects: list[str]
     budget: Budget
     seed: CountOrZero
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
@@ -127,6 +129,26 @@ def general_settings(params: dict[str, Any]) -> General:
     return validate(General, {key: params[key] for key in General.model_fields if key in params})
 
 
-def section(params: dict[str, Any], subject: str, budget: str, name: str, kind: type[S]) -> S:
-    value = at_budget(params.get(subject, {}).get(name, {}), budget, f"{subject}.{name}")
-    return validate(kind, value, subject, name)
+def under_torchrun() -> bool:
+    """Not by RANK: cluster schedulers set that too."""
+    return "TORCHELASTIC_RUN_ID" in os.environ
+
+
+def default_params() -> dict[str, Any]:
+    """A wheel carries params.yaml inside the package. A checkout has it beside the package."""
+    package = Path(__file__).parent
+    packed = package / "params.yaml"
+    return read_params(packed if packed.exists() else package.parent / "params.yaml")
+
+
+def changed(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A copy with `changes` laid over it. Their keys may be dotted or nested."""
+    result = deepcopy(values)
+    for path, value in changes.items():
+        key, dot, rest = str(path).partition(".")
+        value = {rest: value} if dot else value
+        if isinstance(value, dict) and (dot or isinstance(result.get(key), dict)):
+            inner = result.get(key)
+            value = changed(inner if isinstance(inner, dict) else {}, value)
+        result[key] = value
+    return result

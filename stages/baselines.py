@@ -11,9 +11,10 @@ from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.evaluation.settings import SampleSettings
 from fuzzgan.files import write_json
 from fuzzgan.fuzzing.samples import save_samples
-from stages.inputs import compute_for, load_data, load_target
-from stages.judges import load_judge, load_radii
-from stages.runner import Stage, run
+from fuzzgan.workflow.inputs import compute_for, load_data, load_target
+from fuzzgan.workflow.judges import load_judge, load_radii
+from fuzzgan.workflow.stage import Stage
+from stages.runner import run
 
 
 def main(stage: Stage) -> None:

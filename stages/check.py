@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from fuzzgan.errors import guarded
 from fuzzgan.files import write_json
 from fuzzgan.params import check_params
 from fuzzgan.settings import read_params
-from stages.runner import PARAMS, guarded
+from stages.runner import PARAMS
 
 
 def main() -> None:

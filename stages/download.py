@@ -1,25 +1,7 @@
-"""Fetch the data set. The data is never a DVC output, since DVC deletes those; a manifest is."""
+"""Fetch the data set."""
 
-from fuzzgan.data.lsun_download import get_lsun
-from fuzzgan.data.mnist_download import download_mnist
-from fuzzgan.data.settings import LsunDownloadSettings, LsunPrepareSettings, MnistDownloadSettings
-from fuzzgan.files import write_json
-from stages.runner import Stage, run
-
-
-def main(stage: Stage) -> None:
-    if stage.subject == "lsun":
-        folder = stage.data_folder.relative_to(stage.root)
-        uncapped = not stage.settings("prepare", LsunPrepareSettings).images_per_category
-        manifest = get_lsun(
-            folder, stage.settings("download", LsunDownloadSettings), stage.root, uncapped
-        )
-    else:
-        settings = stage.settings("download", MnistDownloadSettings)
-        download_mnist(stage.data_folder, settings, stage.root)
-        manifest = {"md5": settings.md5.model_dump()}
-    write_json(stage.downloaded, manifest)
-
+from fuzzgan.workflow.download import download_step
+from stages.runner import run
 
 if __name__ == "__main__":
-    run(main)
+    run(download_step)

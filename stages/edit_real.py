@@ -7,10 +7,11 @@ from fuzzgan.baselines.seeds import Bench, split_seeds
 from fuzzgan.baselines.settings import SeedSettings
 from fuzzgan.evaluation.settings import SampleSettings
 from fuzzgan.fuzzing.samples import save_samples
-from stages.inputs import compute_for, load_data, load_target
-from stages.judges import load_judge, load_radii
-from stages.methods import load_edit
-from stages.runner import Stage, run
+from fuzzgan.workflow.inputs import compute_for, load_data, load_target
+from fuzzgan.workflow.judges import load_judge, load_radii
+from fuzzgan.workflow.methods import load_edit
+from fuzzgan.workflow.stage import Stage
+from stages.runner import run
 
 
 def main(stage: Stage) -> None:
@@ -24,8 +25,7 @@ def main(stage: Stage) -> None:
     editor, aim = load_edit(stage, target, compute)
 
     def edit(images: Tensor, labels: Tensor) -> Tensor:
-        edited: Tensor = editor(images, labels, torch.randint_like(labels, target.neurons), aim)
-        return edited
+        return aim.edit(editor, images, labels, torch.randint_like(labels, target.neurons), None)
 
     seeds = split_seeds(load_data(stage).validation, seeding)
     with compute.seeded():

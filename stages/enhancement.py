@@ -7,10 +7,11 @@ from fuzzgan.evaluation.settings import EnhancementSettings
 from fuzzgan.files import write_json
 from fuzzgan.fuzzing.methods import METHODS, unaimed
 from fuzzgan.fuzzing.settings import FuzzSettings
-from stages.inputs import compute_for, load_data, load_target
-from stages.judges import load_judge, load_radii
-from stages.methods import load_method
-from stages.runner import Stage, run
+from fuzzgan.workflow.inputs import compute_for, load_data, load_target
+from fuzzgan.workflow.judges import load_judge, load_radii
+from fuzzgan.workflow.methods import load_method
+from fuzzgan.workflow.stage import Stage
+from stages.runner import run
 
 
 def main(stage: Stage) -> None:
@@ -21,7 +22,7 @@ def main(stage: Stage) -> None:
     threshold = stage.settings("coverage", CoverageSettings).threshold
     real, compute = load_data(stage).test, compute_for(stage)
     target, referee = load_target(stage, compute), load_judge(stage, "referee", compute)
-    methods = {name: load_method(stage, name, target, compute) for name in METHODS}
+    methods = {name: load_method(stage, name, target, referee, compute) for name in METHODS}
     methods |= {f"{name}_unaimed": unaimed(method) for name, method in methods.items()}
     radius = load_radii(stage).distinct
     with compute.seeded():

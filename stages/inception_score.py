@@ -5,8 +5,9 @@ from fuzzgan.evaluation.settings import InceptionSettings
 from fuzzgan.files import write_json
 from fuzzgan.fuzzing.methods import METHODS
 from fuzzgan.fuzzing.samples import load_sources
-from stages.inputs import compute_for
-from stages.runner import Stage, run
+from fuzzgan.workflow.inputs import compute_for
+from fuzzgan.workflow.stage import Stage
+from stages.runner import run
 
 
 def main(stage: Stage) -> None:

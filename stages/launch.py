@@ -5,12 +5,7 @@ import sys
 import uuid
 
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.settings import DistributedSettings
-
-
-def under_torchrun() -> bool:
-    """Not by RANK: cluster schedulers set that too."""
-    return "TORCHELASTIC_RUN_ID" in os.environ
+from fuzzgan.settings import DistributedSettings, under_torchrun
 
 
 def is_first_rank() -> bool:

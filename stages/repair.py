@@ -9,8 +9,9 @@ from fuzzgan.files import read_json, write_json
 from fuzzgan.fuzzing.samples import load_sources
 from fuzzgan.networks.targets import TARGET_KINDS
 from fuzzgan.networks.weights import load_network
-from stages.inputs import compute_for, load_data
-from stages.runner import GROUPS, Stage, run
+from fuzzgan.workflow.inputs import compute_for, load_data
+from fuzzgan.workflow.stage import Stage
+from stages.runner import GROUPS, run
 
 
 def main(stage: Stage) -> None:

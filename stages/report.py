@@ -1,7 +1,5 @@
 """Write one subject's report: its page, figures, metrics and plot."""
 
-from pathlib import Path
-
 from fuzzgan.files import read_json
 from fuzzgan.fuzzing.methods import METHODS
 from fuzzgan.fuzzing.samples import load_sources
@@ -10,7 +8,9 @@ from fuzzgan.params import check_params
 from fuzzgan.report.pages import write_findings, write_report
 from fuzzgan.report.published import PUBLISHED
 from fuzzgan.report.results import Results
-from stages.runner import FINDINGS, GROUPS, Stage, run
+from fuzzgan.settings import read_params
+from fuzzgan.workflow.stage import Stage
+from stages.runner import FINDINGS, GROUPS, PARAMS, run
 
 
 def main(stage: Stage) -> None:
@@ -18,14 +18,14 @@ def main(stage: Stage) -> None:
         name=stage.folder.name,
         budget=stage.budget,
         seed=stage.general.seed,
-        settings=check_params(stage.params)[stage.subject],
+        settings=check_params(read_params(PARAMS))[stage.subject],
         published=PUBLISHED[stage.subject],
         stages={path.stem: read_json(path) for path in (stage.folder / "results").glob("*.json")}
         | {"prepare": read_json(stage.manifest)},
         suites={method: load_suite(stage.suite(method)) for method in METHODS},
         samples=load_sources(stage.samples_folder, *GROUPS),
     )
-    write_report(results, Path("reports") / results.name)
+    write_report(results, stage.report)
     write_findings(results, FINDINGS / f"{results.name}.md")
 
 

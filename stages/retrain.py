@@ -6,13 +6,14 @@ from fuzzgan.evaluation.retraining import retrain
 from fuzzgan.files import write_json
 from fuzzgan.fuzzing.samples import load_sources
 from fuzzgan.networks.weights import save_network
-from fuzzgan.training.settings import ClassifierSettings
-from stages.inputs import load_data, load_target, resumable
-from stages.runner import Stage, run
+from fuzzgan.training.settings import RetrainSettings
+from fuzzgan.workflow.inputs import load_data, load_target, resumable
+from fuzzgan.workflow.stage import Stage
+from stages.runner import run
 
 
 def main(stage: Stage) -> None:
-    group, settings = stage.variant, stage.settings("retrain", ClassifierSettings)
+    group, settings = stage.variant, stage.settings("retrain", RetrainSettings)
     inputs = sorted((stage.samples_folder / group).iterdir())
     data, compute = load_data(stage), resumable(stage, settings, stage.weights("target"), *inputs)
     # One random stream for both groups, so that runs differ only by their tests.

@@ -2,16 +2,18 @@
 
 from pathlib import Path
 
+from fuzzgan.errors import guarded
 from fuzzgan.files import write_bytes
 from fuzzgan.report.not_run import not_run_section
 from fuzzgan.report.published import PUBLISHED
 from fuzzgan.settings import general_settings, read_params
-from stages.runner import FINDINGS, PARAMS, guarded
+from stages.runner import FINDINGS, PARAMS
 
 
 def main() -> None:
-    general = general_settings(read_params(PARAMS))
-    parts = [(FINDINGS / f"{name}-{general.budget}.md").read_bytes() for name in general.subjects]
+    general = general_settings(params := read_params(PARAMS))
+    names = [*general.subjects, *params["own"]]
+    parts = [(FINDINGS / f"{name}-{general.budget}.md").read_bytes() for name in names]
     parts += [not_run_section(name).encode() for name in PUBLISHED if name not in general.subjects]
     write_bytes(Path("reports/README.md"), b"\n".join([b"# Findings\n", *parts]))
 

@@ -1,31 +1,7 @@
 """Train the referee or the auditor."""
 
-from fuzzgan.files import write_json
-from fuzzgan.networks.pretrained import BACKBONE_REMEDY, pretrained_file
-from fuzzgan.networks.summary import describe
-from fuzzgan.networks.weights import save_network
-from fuzzgan.training.judge import build_judge, train_judge
-from fuzzgan.training.settings import JudgeSettings
-from stages.inputs import load_data, resumable
-from stages.runner import Stage, run
-
-
-def main(stage: Stage) -> None:
-    name, settings = stage.variant, stage.settings(stage.variant, JudgeSettings)
-    backbone = settings.backbone
-    pretrained = (
-        pretrained_file(backbone.weights, stage.root, BACKBONE_REMEDY) if backbone else None
-    )
-    data, compute = load_data(stage), resumable(stage, settings, pretrained)
-    network = build_judge(name, data, settings, pretrained, compute)
-    curves = train_judge(name, network, data, settings, compute)
-    if not compute.writes:
-        return
-    save_network(network, stage.weights(name))
-    write_json(
-        stage.result(stage.name), {"networks": {name.title(): describe(network)}, "curves": curves}
-    )
-
+from fuzzgan.workflow.train_judge import train_judge_step
+from stages.runner import run
 
 if __name__ == "__main__":
-    run(main, trains=True)
+    run(train_judge_step, trains=True)

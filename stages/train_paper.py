@@ -5,9 +5,10 @@ from fuzzgan.networks.summary import describe
 from fuzzgan.networks.weights import save_network
 from fuzzgan.training.paper import train_paper
 from fuzzgan.training.settings import GanSettings, PaperSettings
-from stages.inputs import load_data, load_target, resumable
-from stages.runner import Stage, run
-from stages.warm import WARM_START, load_warm_start
+from fuzzgan.workflow.inputs import load_data, load_target, resumable
+from fuzzgan.workflow.stage import Stage
+from fuzzgan.workflow.warm import WARM_START, load_warm_start
+from stages.runner import run
 
 
 def main(stage: Stage) -> None:

@@ -1,6 +1,11 @@
 """The paper's criterion: a neuron is covered once any test scales it above a threshold."""
 
+from collections.abc import Sequence
+
 from torch import Tensor
+
+from fuzzgan.coverage.criterion import CellCriterion
+from fuzzgan.target.model import Observation
 
 
 def activated(scaled_outputs: Tensor, threshold: float) -> Tensor:
@@ -11,3 +16,14 @@ def activated(scaled_outputs: Tensor, threshold: float) -> Tensor:
 def coverage_curve(active: Tensor) -> Tensor:
     """How many neurons the first 1, 2, ... N images cover together."""
     return active.cummax(0).values.sum(1)
+
+
+class NeuronCoverage(CellCriterion):
+    signed = False
+
+    def __init__(self, layer_sizes: Sequence[int], threshold: float) -> None:
+        super().__init__(layer_sizes)
+        self.threshold = threshold
+
+    def read(self, seen: Observation) -> Tensor:
+        return activated(seen.scaled(), self.threshold).cpu().long() - 1

@@ -7,9 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from fuzzgan.data.lmdbs import values
-
-# LSUN's images have about 0.1 million.
-MAX_PIXELS = 50_000_000
+from fuzzgan.data.pictures import DECODING_ERRORS, MAX_PIXELS
 
 
 def decode(content: bytes, side: int) -> bytes | None:
@@ -21,7 +19,7 @@ def decode(content: bytes, side: int) -> bytes | None:
             # JPEG can skip detail while it decodes. Twice the side leaves room to antialias.
             image.draft("RGB", (2 * side, 2 * side))
             square = ImageOps.fit(image.convert("RGB"), (side, side), Image.Resampling.BICUBIC)
-    except (OSError, ValueError, EOFError, Image.DecompressionBombError):
+    except DECODING_ERRORS:
         return None
     return b"".join(plane.tobytes() for plane in square.split())
 

@@ -1,12 +1,13 @@
 """Reading MNIST's IDX files into training, validation and test splits."""
 
-import struct
+from io import BytesIO
 from math import prod
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from fuzzgan.data.idx import read_shape
 from fuzzgan.data.images import Dataset, Images, split_sizes
 from fuzzgan.data.mnist_files import FILES, matches
 from fuzzgan.data.settings import SplitSettings
@@ -15,10 +16,8 @@ from fuzzgan.errors import FuzzGANError
 
 def parse_idx(content: bytes) -> Tensor:
     """The array in an IDX file of unsigned bytes."""
-    start = 4 + 4 * int.from_bytes(content[3:4])
-    if content[:3] != b"\0\0\x08" or not 4 < start < len(content):
-        raise FuzzGANError("Not an IDX file of unsigned bytes.")
-    shape = struct.unpack(f">{content[3]}I", content[4:start])
+    shape = read_shape(file := BytesIO(content), "A file of MNIST")
+    start = file.tell()
     if prod(shape) != len(content) - start:
         raise FuzzGANError(f"An IDX header says {shape}, but {len(content) - start} bytes follow.")
     return torch.frombuffer(bytearray(content), dtype=torch.uint8, offset=start).reshape(shape)

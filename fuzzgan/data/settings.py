@@ -75,3 +75,10 @@ class SplitSettings(Section):
     train: Count | None
     validation: Annotated[Count, Field(ge=4)]
     test: Count | None
+
+
+class ReadingSettings(Section):
+    held_out_share: Annotated[Share, Field(gt=0, lt=1)]
+    validation_share: Annotated[Share, Field(gt=0, lt=1)]
+    max_train: Count
+    max_held_out: Count

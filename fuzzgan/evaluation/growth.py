@@ -6,12 +6,13 @@ import torch
 from torch import Tensor
 from tqdm import trange
 
-from fuzzgan.coverage.neuron_coverage import activated, coverage_curve
+from fuzzgan.coverage.neuron_coverage import NeuronCoverage, activated, coverage_curve
 from fuzzgan.data.images import Images
 from fuzzgan.evaluation.settings import EnhancementSettings
 from fuzzgan.fuzzing.loop import fuzz
 from fuzzgan.fuzzing.methods import Method
 from fuzzgan.fuzzing.settings import FuzzSettings
+from fuzzgan.fuzzing.tracker import Tracker
 from fuzzgan.target.model import Target
 from fuzzgan.validity.judge import Judge
 
@@ -52,11 +53,14 @@ def measure_growth(
     size = settings.suite_size
     changes = {"min_tests": size, "max_tests": size, "max_attempts": settings.max_attempts}
     limits = limits.model_copy(update=changes)
+
+    def small_suite(method: Method) -> Tensor:
+        tracker = Tracker(NeuronCoverage(target.layer_sizes, threshold), limits)
+        tests = fuzz(method, referee, distinct_radius, tracker, progress=False).tests
+        return activated(target.scaled_outputs(tests.pixels), threshold)
+
     runs = {
-        name: [
-            fuzz(method, referee, distinct_radius, threshold, limits, progress=False).active
-            for _ in trange(settings.runs, desc=f"coverage of {name}")
-        ]
+        name: [small_suite(method) for _ in trange(settings.runs, desc=f"coverage of {name}")]
         for name, method in methods.items()
     }
     active = activated(target.scaled_outputs(real.pixels), threshold)

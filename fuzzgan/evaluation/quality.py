@@ -7,7 +7,8 @@ from typing import Any
 from scipy.stats import binomtest
 from torch import Tensor
 
-from fuzzgan.coverage.neuron_coverage import activated
+from fuzzgan.coverage.measure import measure
+from fuzzgan.coverage.neuron_coverage import NeuronCoverage
 from fuzzgan.data.images import Images
 from fuzzgan.target.model import Target
 from fuzzgan.validity.distances import Radii, distinct_share, nearest_distances
@@ -67,20 +68,24 @@ class Panel:
 
     def score_tests(self, tests: Images, threshold: float) -> dict[str, Any]:
         read = self.auditor.probabilities(tests.pixels).argmax(1)
-        covered = activated(self.target.scaled_outputs(tests.pixels), threshold).any(0)
+        criterion = NeuronCoverage(self.target.layer_sizes, threshold)
+        measure(self.target, [tests.pixels], {"nc": criterion})
         return {
             "tests": len(tests),
             "auditor_reads": share(read == tests.labels),
-            "covered": int(covered.sum()),
+            "covered": int(criterion.covered.sum()),
         }
 
     def score_suite(self, tests: Images, threshold: float) -> dict[str, Any]:
-        """`confusions` lists the confirmed faults by (intended, predicted), commonest first."""
+        return self.score_tests(tests, threshold) | self.confusions(tests)
+
+    def confusions(self, tests: Images) -> dict[str, Any]:
+        """The confirmed faults' rows by (intended, predicted), commonest first."""
         predicted, confirmed = self.verdicts(tests)
         rows = defaultdict(list)
         for row in confirmed.nonzero()[:, 0].tolist():
             rows[int(tests.labels[row]), int(predicted[row])].append(row)
-        return self.score_tests(tests, threshold) | {
+        return {
             "confirmed": int(confirmed.sum()),
             "confusions": [
                 {"label": label, "predicted": answer, "tests": found}

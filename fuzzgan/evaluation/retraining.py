@@ -3,12 +3,13 @@
 from copy import deepcopy
 from typing import Any
 
+import torch
 from torch import nn
 
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Dataset, Images
 from fuzzgan.training.classifier import accuracy, train_classifier
-from fuzzgan.training.settings import ClassifierSettings
+from fuzzgan.training.settings import RetrainSettings
 
 
 def retrain(
@@ -16,7 +17,7 @@ def retrain(
     network: nn.Module,
     data: Dataset,
     tests: Images,
-    settings: ClassifierSettings,
+    settings: RetrainSettings,
     compute: Compute,
 ) -> tuple[nn.Module, list[float]]:
     """A retrained copy of `network`, and its clean test accuracy after each epoch."""
@@ -24,10 +25,10 @@ def retrain(
     curves = train_classifier(
         name,
         copy,
-        data.train,
+        data.train[: settings.images],
         settings,
         compute,
-        tests,
+        tests[torch.arange(len(tests)).repeat(settings.repeats)],
         lambda: {"accuracy": accuracy(copy, data.test)},
     )
     return copy, [point["accuracy"] for point in curves if "accuracy" in point]

@@ -10,6 +10,7 @@ class FuzzSettings(Section):
     min_tests: CountOrZero
     max_tests: Count
     max_attempts: Count
+    patience: Count | None
     attempts_per_neuron: Count
     batch_size: Count
 

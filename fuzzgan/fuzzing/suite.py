@@ -11,64 +11,85 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from fuzzgan.coverage.ranges import Ranges
 from fuzzgan.data.images import Images
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import read_json, write_json
+from fuzzgan.files import atomic_folder, read_json, write_json
 from fuzzgan.fuzzing.loop import Findings
 from fuzzgan.networks.weights import fingerprint
+from fuzzgan.spreadsheet import from_text, write_csv
+from fuzzgan.target.adapter import unwrapped
 from fuzzgan.target.model import Target
 
 FORMAT_VERSION = 1
+RANGES = "ranges.safetensors"
+MAX_FOLDER_NAME = 100
 
 
 @dataclass(frozen=True)
 class Suite:
+    """A test's source is the name of the real image that it was made from, if any."""
+
     tests: Images
     predicted: Tensor
+    files: list[str]
+    sources: list[str]
     summary: dict[str, Any]
+
+
+def is_suite(folder: Path) -> bool:
+    return (folder / "summary.json").is_file() and (folder / "manifest.csv").is_file()
 
 
 def _folder_name(label: str) -> str:
     """Percent-encoded, so that no class name can leave the suite's folder."""
-    return quote(label, safe="").replace(".", "%2E") or "%"
+    encoded = quote(label, safe="", errors="replace").replace(".", "%2E")
+    return encoded[:MAX_FOLDER_NAME] or "%"
 
 
 def save_suite(
-    folder: Path, findings: Findings, target: Target, classes: list[str], about: dict[str, Any]
+    folder: Path,
+    findings: Findings,
+    target: Target,
+    classes: list[str],
+    about: dict[str, Any],
+    seed_names: list[str] | None = None,
+    ranges: Ranges | None = None,
 ) -> None:
-    """`about` joins the summary. That is written last, so a folder without it is no suite."""
-    if folder.exists() and any(folder.iterdir()):
-        raise FuzzGANError(f"{folder} already holds files. Move them, or choose another folder.")
+    """`about` joins the summary. The folder appears whole, or not at all."""
     labels = [classes[label] for label in findings.tests.labels.tolist()]
     files = [f"{_folder_name(label)}/{number:06}.png" for number, label in enumerate(labels)]
-    for place in {folder, *((folder / file).parent for file in files)}:
-        place.mkdir(parents=True, exist_ok=True)
-    for file, pixels in zip(files, findings.tests.pixels, strict=True):
-        Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy()).save(folder / file)
     manifest = {
         "file": files,
         "label": labels,
         "predicted": [classes[label] for label in findings.predicted.tolist()],
         "neuron": [target.neuron_names[neuron] for neuron in findings.neurons.tolist()],
-        "referee_confidence": findings.confidence.numpy(),
+        "referee_confidence": list(findings.confidence.numpy()),
+        "source": [seed_names[row] if seed_names else "" for row in findings.starts.tolist()],
     }
-    pd.DataFrame(manifest).to_csv(folder / "manifest.csv", index=False, lineterminator="\n")
-    covered = findings.active.any(0).tolist()
     summary = {
         "format_version": FORMAT_VERSION,
         **about,
         "classes": classes,
         "image_shape": list(findings.tests.pixels.shape[1:]),
-        "target_fingerprint": fingerprint(target.network),
+        "target_fingerprint": fingerprint(unwrapped(target.network)),
+        "layers": target.layers,
         "candidates": findings.attempts,
         "tests": len(files),
         "stopped": findings.stopped,
-        "coverage": sum(covered) / len(covered),
-        "uncovered": [
-            name for name, hit in zip(target.neuron_names, covered, strict=True) if not hit
-        ],
+        "coverage": findings.coverage,
+        "uncovered": [target.neuron_names[neuron] for neuron in findings.uncovered.tolist()],
     }
-    write_json(folder / "summary.json", summary)
+    with atomic_folder(folder) as scratch:
+        for place in {(scratch / file).parent for file in files}:
+            place.mkdir(exist_ok=True)
+        for file, pixels in zip(files, findings.tests.pixels, strict=True):
+            image = Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy())
+            image.save(scratch / file, compress_level=1)
+        if ranges:
+            ranges.save(scratch / RANGES)
+        write_csv(scratch / "manifest.csv", manifest)
+        write_json(scratch / "summary.json", summary)
 
 
 def load_suite(folder: Path) -> Suite:
@@ -79,22 +100,27 @@ def load_suite(folder: Path) -> Suite:
             raise ValueError(f"it has format {found}, and this FuzzGAN reads {FORMAT_VERSION}")
         # As text: a class may be called "007" or "NA".
         manifest = pd.read_csv(folder / "manifest.csv", dtype=str, keep_default_na=False)
+        manifest = manifest.map(from_text)
         if len(manifest) != summary["tests"]:
             raise ValueError(f"its manifest lists {len(manifest)} of {summary['tests']} tests")
         channels, height, width = summary["image_shape"]
         pixels = np.empty((len(manifest), height, width, channels), np.uint8)
         for row, file in enumerate(manifest["file"]):
-            with Image.open(folder / file) as image:
+            with Image.open(folder / file, formats=["PNG"]) as image:
+                if (image.size, len(image.getbands())) != ((width, height), channels):
+                    raise ValueError(f"{file} has another size or other colours than its tests")
                 pixels[row] = np.asarray(image).reshape(height, width, channels)
         index = {name: number for number, name in enumerate(summary["classes"])}
         labels, predicted = (
             torch.tensor([index[name] for name in manifest[column]], dtype=torch.long)
             for column in ("label", "predicted")
         )
+        files, sources = list(manifest["file"]), list(manifest["source"])
     except KeyError as error:
         raise FuzzGANError(
             f"Cannot read the suite in {folder}: no field or class {error}"
         ) from error
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, TypeError, SyntaxError) as error:
         raise FuzzGANError(f"Cannot read the suite in {folder}: {error}") from error
-    return Suite(Images(torch.from_numpy(pixels).permute(0, 3, 1, 2), labels), predicted, summary)
+    tests = Images(torch.from_numpy(pixels).permute(0, 3, 1, 2), labels)
+    return Suite(tests, predicted, files, sources, summary)

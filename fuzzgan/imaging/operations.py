@@ -29,6 +29,13 @@ def smooth(field: Tensor, like: Tensor) -> Tensor:
     return rows @ (field @ columns.T)
 
 
+def resized(images: Tensor, size: tuple[int, int]) -> Tensor:
+    if images.shape[2:] == size:
+        return images
+    shrinks = images.shape[2] > size[0] or images.shape[3] > size[1]
+    return F.interpolate(images, size, mode="bilinear", antialias=shrinks)
+
+
 def random_field(images: Tensor, channels: int, cells: int) -> Tensor:
     """Smooth noise in about [-1, 1], (N, channels, H, W)."""
     return smooth(images.new_empty(len(images), channels, cells, cells).uniform_(-1, 1), images)

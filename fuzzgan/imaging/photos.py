@@ -17,7 +17,6 @@ from fuzzgan.imaging.operations import (
 
 def vary(images: Tensor, strength: float) -> Tensor:
     """Changes of view, light, focus and grain."""
-    images = sometimes(0.5, images.flip(3), images)
     images = sometimes(0.6, warp(images, random_affine_flow(images, 0.4 * strength)), images)
     images = sometimes(0.4, torch.lerp(images, blur(blur(images)), uniform(images, 0, 1)), images)
     grey = images.mean(1, keepdim=True)

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from fuzzgan.errors import FuzzGANError
+from fuzzgan.imaging.operations import resized
 
 
 class Backbone(nn.Module):
@@ -58,7 +58,7 @@ class Backbone(nn.Module):
 
     def _prepared(self, images: Tensor) -> Tensor:
         if images.shape[2:] != (self.side, self.side):
-            images = F.interpolate(images, self.side, mode="bilinear")
+            images = resized(images, (self.side, self.side))
         return ((images - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> Tensor:

@@ -15,8 +15,8 @@ from fuzzgan.data.images import Shape
 from fuzzgan.imaging.edits import edit_within
 from fuzzgan.networks.blocks import ResidualBlock
 
-# (images, classes, neurons) to a loss for each image, which the edit should lower.
-Objective = Callable[[Tensor, Tensor, Tensor], Tensor]
+# Images to a loss for each, which the edit should lower.
+Objective = Callable[[Tensor], Tensor]
 
 
 class Editor(nn.Module):
@@ -56,7 +56,7 @@ class Editor(nn.Module):
         for round_embedding in self.round_embedding:
             with torch.enable_grad(), torch.autocast(images.device.type, enabled=False):
                 probe = fields.detach().requires_grad_()
-                loss = objective(edit(probe.tanh()), classes, neurons)
+                loss = objective(edit(probe.tanh()))
                 (slope,) = torch.autograd.grad(loss.sum(), probe)
             # Slopes and features are normalised: a jump would saturate the tanh for good.
             slope = F.rms_norm(slope, slope.shape[1:], eps=1e-8).asinh()

@@ -44,7 +44,17 @@ class Auditor(nn.Sequential):
         )
 
 
-class PhotoJudge(nn.Module):
+class FeatureJudge(nn.Module):
+    """A judge of photos: distances between images are taken in its last features."""
+
+    def look(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        raise NotImplementedError
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.look(images)[0]
+
+
+class PhotoJudge(FeatureJudge):
     """A pretrained backbone with a new head."""
 
     def __init__(self, classes: int, model: str, side: int) -> None:
@@ -54,23 +64,20 @@ class PhotoJudge(nn.Module):
         # A random head's first gradients would undo some of the pretraining.
         nn.init.zeros_(self.head.weight)
 
-    def forward(self, images: Tensor) -> Tensor:
-        return look(self, images)[0]
+    def look(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.backbone(images)
+        return self.head(features), features.float()
 
 
 def look(judge: nn.Module, images: Tensor) -> tuple[Tensor, Tensor]:
-    """A judge's logits, and the points between which distances are taken.
-
-    Those are its last features for photos, and the pixels otherwise.
-    """
-    if isinstance(judge, PhotoJudge):
-        features = judge.backbone(images)
-        return judge.head(features), features.float()
+    """A judge's logits, and the points between which distances are taken."""
+    if isinstance(judge, FeatureJudge):
+        return judge.look(images)
     return judge(images), images.flatten(1)
 
 
 def lessons_for(judge: nn.Module) -> Lessons:
-    return PHOTOS if isinstance(judge, PhotoJudge) else STROKES
+    return PHOTOS if isinstance(judge, FeatureJudge) else STROKES
 
 
 JUDGES: dict[str, type[nn.Module]] = {"referee": Referee, "auditor": Auditor}

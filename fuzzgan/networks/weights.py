@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any, TypeVar
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import nn
@@ -24,20 +25,25 @@ def build(kind: type[M], compute: Compute, **arguments: Any) -> M:
     return compute.place(network)
 
 
-def _serialise(network: nn.Module, metadata: dict[str, str] | None = None) -> bytes:
-    state = network.state_dict()
-    return save({name: value.cpu().contiguous() for name, value in state.items()}, metadata)
+def serialise(network: nn.Module, metadata: dict[str, str] | None = None) -> bytes:
+    """Each tensor is copied, because safetensors refuses tied weights."""
+    tensors = {
+        name: value.cpu().clone(memory_format=torch.contiguous_format)
+        for name, value in network.state_dict().items()
+        if isinstance(value, torch.Tensor)
+    }
+    return save(tensors, metadata)
 
 
 def fingerprint(network: nn.Module) -> str:
     """SHA-256 of the weights, the same on any device."""
-    return hashlib.sha256(_serialise(network)).hexdigest()
+    return hashlib.sha256(serialise(network)).hexdigest()
 
 
 def save_network(network: nn.Module, path: Path) -> None:
     # One key only: safetensors writes several in no fixed order.
     recipe = json.dumps({"kind": type(network).__name__, "arguments": network.arguments})
-    write_bytes(path, _serialise(network, {"recipe": recipe}))
+    write_bytes(path, serialise(network, {"recipe": recipe}))
 
 
 def load_network(kinds: type[M] | tuple[type[M], ...], path: Path, compute: Compute) -> M:

@@ -77,7 +77,8 @@ def growth_table(results: Results) -> str:
 def never_reached(results: Results) -> list[str]:
     """The neurons that neither suite, no small suite and no real test image covered."""
     lists = [growth["unreached"] for growth in results.enhancement["growth"].values()]
-    lists += [suite.summary["uncovered"] for suite in results.suites.values()]
+    suites = [suite for suite in results.suites.values() if suite.summary["criterion"] == "nc"]
+    lists += [suite.summary["uncovered"] for suite in suites]
     return [
         name
         for name in results.enhancement["real_unreached"]

@@ -2,40 +2,24 @@
 
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from fuzzgan.files import atomic, write_bytes, write_json
+from fuzzgan.files import write_bytes, write_json
 from fuzzgan.report import (
     charts,
     headline,
-    markdown,
     neuron_tables,
     quality_tables,
     repair_tables,
     setup_tables,
     sheets,
 )
+from fuzzgan.report.drawing import save_figure
 from fuzzgan.report.results import Results
-
-DOTS_PER_INCH = 100
+from fuzzgan.report.templating import render
 
 
 def _render(template: str, results: Results, folder: str) -> bytes:
-    environment = Environment(
-        loader=PackageLoader("fuzzgan.report"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {
-        "percent": markdown.percent,
-        "points": markdown.points,
-        "text": markdown.text,
-        "names": markdown.names,
-        "count": "{:,}".format,
-    }
-    page = environment.get_template(template).render(
+    return render(
+        template,
         r=results,
         folder=folder,
         headline=headline,
@@ -45,7 +29,6 @@ def _render(template: str, results: Results, folder: str) -> bytes:
         repair=repair_tables,
         shown_confusions=sheets.CONFUSIONS,
     )
-    return page.encode()
 
 
 def write_report(results: Results, folder: Path) -> None:
@@ -60,8 +43,7 @@ def write_report(results: Results, folder: Path) -> None:
         "training": charts.training_chart(results),
     }
     for name, figure in figures.items():
-        with atomic(folder / "figures" / f"{name}.png") as scratch:
-            figure.savefig(scratch, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+        save_figure(figure, folder / "figures" / f"{name}.png")
     write_bytes(folder / "README.md", _render("subject.md.jinja", results, folder=""))
     write_bytes(folder / "coverage.csv", headline.coverage_csv(results).encode())
     write_json(folder / "metrics.json", headline.metrics(results))

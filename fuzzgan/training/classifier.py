@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from fuzzgan.compute import Compute, in_batches
-from fuzzgan.data.images import Images, to_float
+from fuzzgan.compute import Compute
+from fuzzgan.data.images import Images
+from fuzzgan.target.model import predict
 from fuzzgan.training.batches import Batches
 from fuzzgan.training.checkpoint import Curves
 from fuzzgan.training.loop import Schedule, train
@@ -16,11 +16,8 @@ from fuzzgan.training.settings import ClassifierSettings
 from fuzzgan.training.steps import Descent, rise_and_fall
 
 
-@torch.no_grad()
 def accuracy(network: nn.Module, images: Images) -> Tensor:
-    device = next(network.parameters()).device
-    predicted = in_batches(lambda batch: network(to_float(batch, device)).argmax(1), images.pixels)
-    return (predicted == images.labels).double().mean()
+    return (predict(network, images.pixels) == images.labels).double().mean()
 
 
 def train_classifier(

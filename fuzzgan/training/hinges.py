@@ -34,13 +34,18 @@ def neuron_hinge(seen: Observation, layer_of: Tensor, neurons: Tensor, goal: Ten
     # Measured from the lowest of the others: a neuron that is itself lowest would have no slope.
     span = layer.amax(1) - floor.scatter(1, neurons[:, None], torch.inf).amin(1)
     narrowest = (layer.amax(1) - floor.amin(1)).detach() / 10 + 1e-6
-    return F.relu(goal - margin(layer, neurons) / torch.maximum(span, narrowest)).log1p()
+    lead = margin(layer, neurons).nan_to_num(posinf=1)  # A layer of one neuron has no other.
+    return F.relu(goal - lead / torch.maximum(span, narrowest)).log1p()
+
+
+def interval_hinge(outputs: Tensor, low: Tensor, high: Tensor, unit: Tensor) -> Tensor:
+    """Zero while each output is between its `low` and `high`. It grows logarithmically too."""
+    return ((outputs - outputs.detach().clamp(low, high)).abs() / unit).log1p()
 
 
 def spread_hinge(points: Tensor, goal: float) -> Tensor:
     """Zero while the nearest other image of the batch is `goal` away (L2). It resists collapse."""
-    flat = points.flatten(1)
-    squares = flat.square().sum(1)
-    distances = (squares + squares[:, None] - 2 * flat @ flat.T).clamp_min(1e-6).sqrt()
-    itself = torch.eye(len(flat), dtype=torch.bool, device=flat.device)
+    squares = points.square().sum(1)
+    distances = (squares + squares[:, None] - 2 * points @ points.T).clamp_min(1e-6).sqrt()
+    itself = torch.eye(len(points), dtype=torch.bool, device=points.device)
     return F.relu(goal - distances.masked_fill(itself, torch.inf).amin(1))

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Dataset
 from fuzzgan.errors import FuzzGANError
+from fuzzgan.imaging.operations import resized, sometimes
 from fuzzgan.networks.judges import JUDGES, PhotoJudge, lessons_for
 from fuzzgan.networks.weights import build
 from fuzzgan.training.batches import Batches
@@ -52,9 +53,13 @@ def train_judge(
     descend = Descent(rates, compute)
 
     def step(real: Tensor, labels: Tensor, _: int) -> dict[str, Tensor]:
+        if settings.backbone and max(real.shape[2:]) > settings.backbone.side:
+            real = resized(real, (settings.backbone.side,) * 2)  # The judge sees no more.
         spoilt = lessons.spoil(real[:spoilt_count], labels[:spoilt_count])
         # Both kinds are varied alike, so that no trace of the variation tells them apart.
-        images = lessons.vary(torch.cat([real, spoilt]), settings.augmentation)
+        images = torch.cat([real, spoilt])
+        images = sometimes(0.5, images.flip(3), images) if settings.mirror else images
+        images = lessons.vary(images, settings.augmentation)
         with compute.autocast():
             logits = network(images)
         labels = F.pad(labels, (0, len(spoilt)), value=len(data.classes))

@@ -16,6 +16,7 @@ from fuzzgan.training.adversary import discriminate
 from fuzzgan.training.aim import Aim
 from fuzzgan.training.batches import Batches
 from fuzzgan.training.checkpoint import Curves
+from fuzzgan.training.drafts import draw_clean
 from fuzzgan.training.equations import real_loss
 from fuzzgan.training.hinges import referee_hinge, spread_hinge
 from fuzzgan.training.loop import Schedule, train
@@ -26,11 +27,11 @@ def train_refereed(
     data: Dataset,
     aim: Aim,
     referee: nn.Module,
-    warm: tuple[Generator, Discriminator],
+    warm: tuple[Generator, Discriminator] | None,
     distinct_radius: float,
     compute: Compute,
 ) -> tuple[Editor, Curves]:
-    generator, discriminator = warm
+    """Without a `warm` start, the edit practises on real images, and has no discriminator."""
     target, settings = aim.target, aim.settings
     editor = build(
         Editor,
@@ -43,35 +44,40 @@ def train_refereed(
     descend_editor = Descent(
         {editor: settings.learning_rate}, compute, max_norm=settings.max_gradient_norm
     )
-    descend_discriminator = Descent(
-        {discriminator.train().requires_grad_(): settings.discriminator_learning_rate},
-        compute,
-        GAN_BETAS,
-        paced=False,
-    )
+    state: list[nn.Module | Descent] = [editor, descend_editor]
+    if warm:
+        generator, discriminator = warm
+        descend_discriminator = Descent(
+            {discriminator.train().requires_grad_(): settings.discriminator_learning_rate},
+            compute,
+            GAN_BETAS,
+            paced=False,
+        )
+        state += [discriminator, descend_discriminator]
 
     def step(real: Tensor, classes: Tensor, discriminator_rests: int) -> dict[str, Tensor]:
         neurons = aim.neurons_to_practise(len(classes))
+        cells = aim.any_cells(neurons)
         with compute.autocast():
-            clean = generator(settings.noise_scale * generator.noise(classes), classes)
-            edited = editor(clean, classes, neurons, aim)
+            clean = draw_clean(generator, referee, classes, settings) if warm else real
+            edited = aim.edit(editor, clean, classes, neurons, cells)
             referee_logits, points = look(referee, edited)
-            realness = discriminator(edited, classes)[0]
-        seen = target.observe(edited)
+            realness = discriminator(edited, classes)[0] if warm else None
+        seen = aim.observe(edited)
         terms = {
-            "aim": aim.loss(seen, classes, neurons).mean(),
+            "aim": aim.loss(seen, classes, neurons, cells).mean(),
             "referee": referee_hinge(referee_logits, classes, settings.referee_margin).mean(),
-            "realism": F.softplus(-realness).mean(),
+            **({} if realness is None else {"realism": F.softplus(-realness).mean()}),
             "spread": spread_hinge(points, settings.spread_radii * distinct_radius).mean(),
         }
         loss = (
             terms["aim"]
             + settings.referee_weight * terms["referee"]
-            + settings.realism_weight * terms["realism"]
+            + settings.realism_weight * terms.get("realism", 0)
             + settings.spread_weight * terms["spread"]
         )
         descend_editor(loss)
-        if not discriminator_rests:
+        if warm and not discriminator_rests:
             with compute.autocast():
                 on_real, on_edited, _, _ = discriminate(discriminator, real, edited, classes)
             descend_discriminator(real_loss(on_real, on_edited))
@@ -83,6 +89,5 @@ def train_refereed(
         pace=partial(rise_and_fall, steps=settings.steps),
         phase=lambda number: number % settings.discriminator_every > 0,
     )
-    state = (editor, discriminator, descend_editor, descend_discriminator)
     curves = train("refereed", step, schedule, state, compute)
     return editor.eval(), curves

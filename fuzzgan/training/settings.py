@@ -14,6 +14,11 @@ class ClassifierSettings(Section):
     learning_rate: Positive
 
 
+class RetrainSettings(ClassifierSettings):
+    images: Count | None
+    repeats: Count
+
+
 class JudgeSettings(Section):
     """Either a `width`, to train from random weights, or a pretrained `backbone`, for photos."""
 
@@ -24,7 +29,8 @@ class JudgeSettings(Section):
     spoilt_per_batch: Annotated[Count, Field(ge=10)]
     learning_rate: Positive
     head_learning_rate: Positive | None = None
-    augmentation: Annotated[Weight, Field(ge=0.25, le=2)]
+    augmentation: Annotated[Weight, Field(ge=0.1, le=2)]
+    mirror: bool
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -71,7 +77,7 @@ class WarmStartSettings(Section):
 
 class MethodSettings(Section):
     lambda1: Weight
-    lambda2: dict[str, Weight]
+    lambda2: dict[str, Weight] | Weight
     batch_size: Count
     learning_rate: Positive
 
@@ -79,10 +85,13 @@ class MethodSettings(Section):
         """With the two keys at the top of params.yaml applied, where they are set."""
         changes: dict[str, object] = {} if lambda1 is None else {"lambda1": lambda1}
         if lambda2 is not None:
-            changes["lambda2"] = dict.fromkeys(self.lambda2, lambda2)
+            by_layer = isinstance(self.lambda2, dict) and dict.fromkeys(self.lambda2, lambda2)
+            changes["lambda2"] = by_layer or lambda2
         return self.model_copy(update=changes)
 
     def lambda2_by_layer(self, layers: Sequence[str]) -> list[float]:
+        if not isinstance(self.lambda2, dict):
+            return [self.lambda2] * len(layers)
         if self.lambda2.keys() != set(layers):
             raise FuzzGANError(
                 f"Bad parameters:\n  lambda2: give one value for each of {', '.join(layers)} "
@@ -117,6 +126,7 @@ class RareSettings(Section):
 class RefereedSettings(MethodSettings):
     steps: Count
     noise_scale: Positive
+    drafts: Count
     edit: EditSettings
     error_margin: Weight
     neuron_margin: Weight

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
+from fuzzgan.compute import batch_size_for
 from fuzzgan.data.images import Images, to_pixels
 from fuzzgan.networks.judges import lessons_for
 from fuzzgan.validity.distances import distinct_share
@@ -22,21 +23,26 @@ class JudgeScore:
 
 def score_judge(judge: Judge, real: Images) -> JudgeScore:
     classes = judge.probabilities(real.pixels)[:, :-1]
-    sample = real[:1000]
+    passed = classes.gather(1, real.labels[:, None]) > judge.threshold
+    sample = real[: 4 * batch_size_for(real.pixels.shape)]
     spoilt = to_pixels(lessons_for(judge.network).spoil(*sample.on(sample.pixels.device)))
     rejected = judge.probabilities(spoilt)[:, :-1].amax(1) <= judge.threshold
     return JudgeScore(
         accuracy=(classes.argmax(1) == real.labels).double().mean().item(),
-        passed=judge.passes(real).double().mean().item(),
+        passed=passed.double().mean().item(),
         rejection=rejected.double().mean().item(),
     )
 
 
 def judge_problems(
-    name: str, score: JudgeScore, target_accuracy: float, settings: ValiditySettings
+    name: str,
+    score: JudgeScore,
+    target_accuracy: float,
+    settings: ValiditySettings,
+    supplied: bool = False,
 ) -> list[str]:
     reasons = []
-    if score.accuracy < target_accuracy:
+    if score.accuracy < target_accuracy - settings.max_accuracy_gap:
         reasons.append(
             f"it is right on {score.accuracy:.2%} of real images "
             f"and the target on {target_accuracy:.2%}"
@@ -47,7 +53,8 @@ def judge_problems(
         reasons.append(f"it rejects only {score.rejection:.1%} of images that show no class")
     if not reasons:
         return []
-    return [f"The {name} is too weak to judge: {'; '.join(reasons)}. Raise {name}.steps."]
+    remedy = "Supply a stronger one, or none." if supplied else f"Raise {name}.steps."
+    return [f"The {name} is too weak to judge: {'; '.join(reasons)}. {remedy}"]
 
 
 def collapse_problems(

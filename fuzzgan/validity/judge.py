@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from fuzzgan.compute import in_batches
+from fuzzgan.compute import batches_of, device_of, in_batches
 from fuzzgan.data.images import Images, to_float
-from fuzzgan.networks.judges import PhotoJudge, look
+from fuzzgan.networks.judges import FeatureJudge, look
 
 
 @dataclass(frozen=True)
@@ -16,19 +16,22 @@ class Judge:
     threshold: float
 
     @torch.no_grad()
+    def read(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """`probabilities` and `points`, from one pass."""
+        device = device_of(self.network)
+        seen = [look(self.network, to_float(batch, device)) for batch in batches_of(pixels)]
+        logits, points = (torch.cat(each).cpu() for each in zip(*seen, strict=True))
+        return logits.softmax(1), points
+
     def probabilities(self, pixels: Tensor) -> Tensor:
         """(N, classes + 1). The last column is "none of these"."""
-        return in_batches(lambda batch: self._look(batch)[0].softmax(1), pixels)
+        return in_batches(lambda batch: self.read(batch)[0], pixels)
 
-    @torch.no_grad()
     def points(self, pixels: Tensor) -> Tensor:
         """Where distances between images are taken, (N, any size)."""
-        if isinstance(self.network, PhotoJudge):
-            return in_batches(lambda batch: self._look(batch)[1], pixels)
+        if isinstance(self.network, FeatureJudge):
+            return self.read(pixels)[1]
         return to_float(pixels).flatten(1)
-
-    def _look(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        return look(self.network, to_float(pixels, next(self.network.parameters()).device))
 
     def confidence(self, images: Images) -> Tensor:
         """The probability of each image's own label."""

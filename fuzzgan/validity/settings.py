@@ -7,6 +7,7 @@ class ValiditySettings(Section):
     natural_quantile: Share
     references: Count
     sample: Count
+    max_accuracy_gap: Share
     min_referee_pass_rate: Share
     min_referee_rejection: Share
     min_variety: Share

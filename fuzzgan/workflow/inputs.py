@@ -1,7 +1,6 @@
 """Loading what earlier stages wrote, and setting a stage up to compute."""
 
 import hashlib
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,14 +10,16 @@ from fuzzgan.compute import Compute
 from fuzzgan.data.images import Dataset
 from fuzzgan.data.lsun import load_lsun
 from fuzzgan.data.mnist import load_mnist
+from fuzzgan.data.own_store import load_images
 from fuzzgan.data.settings import SplitSettings
 from fuzzgan.devices import join_torchrun, set_up
 from fuzzgan.files import read_json
 from fuzzgan.networks.targets import TARGET_KINDS
 from fuzzgan.networks.weights import load_network
+from fuzzgan.settings import under_torchrun
 from fuzzgan.target.model import Target
-from stages.launch import under_torchrun
-from stages.runner import Stage
+from fuzzgan.workflow.own_models import load_own_target
+from fuzzgan.workflow.stage import Stage
 
 
 def compute_for(stage: Stage) -> Compute:
@@ -27,17 +28,24 @@ def compute_for(stage: Stage) -> Compute:
     return compute.stream(stage.name)
 
 
+def code_digest() -> str:
+    """Of all the package's code that computes."""
+    package = Path(__file__).parent.parent
+    files = sorted(path for path in package.rglob("*.py") if path.parent.name != "report")
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def _split(stage: Stage) -> SplitSettings:
+    return stage.settings("split", SplitSettings)
+
+
 def resumable(stage: Stage, *inputs: object) -> Compute:
     """The checkpoint is named by all that decides the result, so it serves no other run.
 
     `inputs` are the stage's settings and the paths of its input files.
     """
     compute = compute_for(stage)
-    ours = (
-        m for name, m in list(sys.modules.items()) if name.split(".")[0] in ("fuzzgan", "stages")
-    )
-    code = sorted(Path(str(module.__file__)) for module in ours)
-    data = (stage.manifest, stage.settings("split", SplitSettings))
+    data = (stage.manifest, stage.result("inspect") if stage.is_own else _split(stage))
     # A job that is queued again may get another GPU and other cores, and must still resume.
     threads = torch.get_num_threads() if compute.device.type == "cpu" else None
     machine = (
@@ -49,22 +57,28 @@ def resumable(stage: Stage, *inputs: object) -> Compute:
         torch.__version__,
     )
     key = hashlib.sha256()
-    for part in (*inputs, *data, *machine, *code, Path(sys.argv[0])):
+    for part in (*inputs, *data, *machine, code_digest()):
         content = part.read_bytes() if isinstance(part, Path) else repr(part).encode()
         key.update(hashlib.sha256(content).digest())
-    stage.checkpoint = stage.root / ".resume" / f"{stage.name}-{key.hexdigest()[:20]}.pt"
+    stage.checkpoint = stage.shared / ".resume" / f"{stage.name}-{key.hexdigest()[:20]}.pt"
     return replace(compute, checkpoint=stage.checkpoint)
 
 
 def load_data(stage: Stage) -> Dataset:
-    manifest, split = read_json(stage.manifest), stage.settings("split", SplitSettings)
+    manifest = read_json(stage.manifest)
+    if stage.is_own:
+        return load_images(stage.data_folder, manifest)
     if stage.subject == "lsun":
-        return load_lsun(stage.data_folder, manifest, split)
-    return load_mnist(stage.data_folder, manifest["md5"], split)
+        return load_lsun(stage.data_folder, manifest, _split(stage))
+    return load_mnist(stage.data_folder, manifest["md5"], _split(stage))
 
 
 def load_target(stage: Stage, compute: Compute, for_training: bool = False) -> Target:
     """Only a target that is `for_training` may run in bfloat16."""
-    network = load_network(TARGET_KINDS, stage.weights("target"), compute)
-    bfloat16 = for_training and compute.suited_to(network).bfloat16
-    return Target(network, network.layers, network.shape, bfloat16)
+    if stage.is_own:
+        data = load_data(stage)
+        (network, layers), shape = load_own_target(stage, data, compute), data.shape
+    else:
+        ours = load_network(TARGET_KINDS, stage.weights("target"), compute)
+        network, layers, shape = ours, list(ours.layers), ours.shape
+    return Target(network, layers, shape, for_training and compute.suited_to(network).bfloat16)

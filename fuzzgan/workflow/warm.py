@@ -4,7 +4,7 @@ from fuzzgan.compute import Compute
 from fuzzgan.networks.discriminator import Discriminator
 from fuzzgan.networks.generator import Generator
 from fuzzgan.networks.weights import load_network
-from stages.runner import Stage
+from fuzzgan.workflow.stage import Stage
 
 WARM_START = ("clean_generator", "clean_discriminator")
 

@@ -1,0 +1,3 @@
+from fuzzgan.cli.main import main
+
+main()

@@ -1,0 +1,128 @@
+"""From parsed options to calls of the API."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from fuzzgan import api
+from fuzzgan.cli.text import describe
+from fuzzgan.errors import FuzzGANError
+
+OWN_OPTIONS = ("model", "weights", "mean", "std", "size", "resize", "layers", "data", "classes")
+
+
+def _listed(values: list[str] | None) -> Any:
+    """Takes a b c and a,b,c alike."""
+    return values and [p.strip() for value in values for p in value.split(",") if p.strip()]
+
+
+def _classes(options: Namespace) -> Any:
+    values = options.classes
+    if not values or len(values) > 1 or "," in values[0]:
+        return _listed(values)
+    try:
+        lines = Path(values[0]).read_text("utf-8-sig").splitlines()
+    except (OSError, UnicodeDecodeError) as error:
+        raise FuzzGANError(
+            f"--classes needs several names, or a UTF-8 file of them: {error}"
+        ) from error
+    return [line.strip() for line in lines if line.strip()]
+
+
+def _model(options: Namespace, role: str = "model") -> Any:
+    prefix = "" if role == "model" else f"{role}_"
+    given = {key: getattr(options, prefix + key) for key in ("weights", "mean", "std", "size")}
+    if getattr(options, role) is None:
+        if any(given.values()):
+            raise FuzzGANError(f"--{role} is missing.")
+        return None
+    given |= {key: " ".join(given[key]) for key in ("mean", "std", "size") if given[key]}
+    if role == "model" and "layers" in options:
+        given |= {"layers": _listed(options.layers), "resize": options.resize or "stretch"}
+    return api.Model(getattr(options, role), **given)
+
+
+def _settings(options: Namespace) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    if criterion := getattr(options, "criterion", None):
+        settings |= {"coverage.criterion": criterion.lower(), "coverage.keep": "gains"}
+    if start := getattr(options, "start", None):
+        settings["rule.start"] = start
+    for change in options.set:
+        key, equals, value = change.partition("=")
+        try:
+            if not equals:
+                raise yaml.YAMLError("it should be KEY=VALUE")
+            settings[key.strip()] = yaml.safe_load(value)
+        except yaml.YAMLError as error:
+            raise FuzzGANError(f"Cannot read --set {change}: {error}") from error
+    return settings
+
+
+def _check(o: Namespace) -> api.Check:
+    referee = _model(o, "referee")
+    return api.check(_model(o), o.data, classes=_classes(o), referee=referee, settings=_settings(o))
+
+
+def _run(o: Namespace) -> api.Run:
+    shared, referee = {"budget": o.budget, "settings": _settings(o)}, _model(o, "referee")
+    if o.subject and not any(getattr(o, name) for name in (*OWN_OPTIONS, "start", "referee")):
+        return api.run_subject(o.subject, o.out, **shared)
+    if o.subject or not (o.model and o.data):
+        raise FuzzGANError("Give either --model and --data, or --subject alone.")
+    return api.run(_model(o), o.data, o.out, classes=_classes(o), referee=referee, **shared)
+
+
+def _fuzz(o: Namespace) -> api.Fuzzed:
+    code = {"model": o.model, "referee": o.referee}
+    return api.fuzz(o.run, o.out, count=o.count, settings=_settings(o), **code)
+
+
+def _replay(o: Namespace) -> api.Replay:
+    gate = {"min_accuracy": o.min_accuracy, "junit": o.junit}
+    return api.replay(o.suite, _model(o), classes=_classes(o), settings=_settings(o), **gate)
+
+
+def _coverage(o: Namespace) -> api.Coverage:
+    criteria = _listed(o.criteria and [name.lower() for name in o.criteria])
+    return api.measure_coverage(
+        _model(o), o.data, reference=o.reference, criteria=criteria, settings=_settings(o)
+    )
+
+
+def _retrain(o: Namespace) -> api.Repair:
+    code = {"model": o.model, "referee": o.referee}
+    return api.retrain(o.run, o.out, suite=o.suite, settings=_settings(o), **code)
+
+
+COMMANDS: dict[str, Callable[[Namespace], Any]] = {
+    "check": _check,
+    "run": _run,
+    "fuzz": _fuzz,
+    "replay": _replay,
+    "coverage": _coverage,
+    "retrain": _retrain,
+}
+
+
+def execute(options: Namespace) -> bool:
+    """Prints the result, and says whether any gate was passed."""
+    try:
+        with redirect_stdout(sys.stderr):  # A user's code may print.
+            result = COMMANDS[options.command](options)
+    except (FuzzGANError, OSError) as error:
+        if options.json:
+            print(json.dumps({"error": str(error)}))
+        raise
+    text = json.dumps(asdict(result), indent=2, default=str) if options.json else describe(result)
+    # A file's name may not fit the terminal's encoding.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    return getattr(result, "passed", True)

@@ -1,0 +1,22 @@
+"""The command's entry point and exit status."""
+
+import sys
+from collections.abc import Sequence
+
+from fuzzgan.cli.options import build_parser
+from fuzzgan.errors import guarded
+
+FAILED_GATE = 1
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    options = build_parser().parse_args(argv)
+    try:
+        from fuzzgan.cli.commands import execute  # Only now: it imports PyTorch.
+
+        passed = guarded(lambda: execute(options))
+    except KeyboardInterrupt:
+        print("\nInterrupted. A run goes on from here if you give it again.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+    sys.exit(0 if passed else FAILED_GATE)

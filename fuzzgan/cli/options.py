@@ -1,0 +1,119 @@
+"""The command line. It imports nothing slow, so that help and mistakes are answered at once."""
+
+from argparse import ArgumentParser
+from importlib.metadata import version
+from typing import Any
+
+MODEL_FORMS = "file.py:name, package.module:name or timm:NAME"
+
+
+def _input(parser: Any, prefix: str = "") -> None:
+    add = parser.add_argument
+    add(f"--{prefix}weights", metavar="FILE", help="a .safetensors file or a state dict")
+    add(f"--{prefix}mean", nargs="+", metavar="M", help="for pixels in [0, 1]: one value or three")
+    add(f"--{prefix}std", nargs="+", metavar="S", help="likewise")
+    add(
+        f"--{prefix}size",
+        nargs="+",
+        metavar="N",
+        help="of the input: 224, or 96x128 (height first)",
+    )
+
+
+def _model(parser: ArgumentParser, required: bool = True, reads_data: bool = True) -> None:
+    group = parser.add_argument_group("the model")
+    group.add_argument("--model", required=required, help=MODEL_FORMS)
+    _input(group)
+    if reads_data:
+        add = group.add_argument
+        add("--resize", choices=("stretch", "crop"), help="to that size (default: stretch)")
+        add("--layers", nargs="+", metavar="NAME", help="whose neurons count; patterns work")
+
+
+def _classes(parser: Any) -> None:
+    parser.add_argument(
+        "--classes", nargs="+", metavar="NAME", help="in the model's order: a,b,c or a text file"
+    )
+
+
+def _subject(parser: ArgumentParser, required: bool) -> None:
+    _model(parser, required)
+    group = parser.add_argument_group("the data")
+    group.add_argument(
+        "--data", required=required, help="image folders, a CSV, an .npz, IDX files or LSUN lmdbs"
+    )
+    _classes(group)
+    group.add_argument("--start", choices=("generated", "real"), help="what the edit starts from")
+    group = parser.add_argument_group("your own referee, in place of one trained here")
+    group.add_argument("--referee", metavar="MODEL", help=MODEL_FORMS)
+    _input(group, "referee-")
+
+
+def _steering(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--criterion",
+        metavar="NAME",
+        help="aim for nc, kmnc, nbc, snac, tknc or nlc, and keep only tests that raise it",
+    )
+
+
+def _finished_run(parser: ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="a folder that `fuzzgan run` wrote")
+    parser.add_argument("--model", help="the model's code, if it has moved")
+    parser.add_argument("--referee", metavar="MODEL", help="your referee's code, if it has moved")
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "fuzzgan",
+        description="Find the images that a PyTorch classifier gets wrong.",
+        epilog="Exit status: 0, 1 for a failed gate, 2 for bad input.",
+    )
+    parser.add_argument("--version", action="version", version=f"fuzzgan {version('fuzzgan')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        sub.add_argument(
+            "--set",
+            action="append",
+            default=[],
+            metavar="KEY=VALUE",
+            help="change a default, such as seed=1, device=cpu or refereed.steps=500",
+        )
+        return sub
+
+    _subject(command("check", "Try a model on its data, in seconds."), required=True)
+
+    run = command("run", "Check, train and fuzz, and write a suite and a report.")
+    run.add_argument("--out", required=True, metavar="RUN", help="a new folder, or one to resume")
+    run.add_argument("--budget", choices=("smoke", "quick", "full"), help="default: quick")
+    run.add_argument("--subject", help="mnist or lsun, in place of --model and --data")
+    _steering(run)
+    _subject(run, required=False)
+
+    fuzz = command("fuzz", "Make another suite with what a run has trained.")
+    _finished_run(fuzz)
+    fuzz.add_argument("--out", required=True, metavar="SUITE", help="a new folder")
+    fuzz.add_argument("--count", type=int, help="of tests")
+    _steering(fuzz)
+
+    replay = command("replay", "Show which of a suite's tests a model gets right.")
+    replay.add_argument("suite", metavar="SUITE")
+    replay.add_argument("--min-accuracy", type=float, metavar="SHARE", help="exit with 1 below it")
+    replay.add_argument("--junit", metavar="FILE", help="write a JUnit XML report")
+    _classes(replay)
+    _model(replay, reads_data=False)
+
+    coverage = command("coverage", "Measure the coverage of images or of a suite.")
+    coverage.add_argument("--data", required=True, metavar="DATA_OR_SUITE")
+    coverage.add_argument("--reference", metavar="DATA", help="training images, for the ranges")
+    coverage.add_argument("--criteria", nargs="+", metavar="NAME", help="default: all six")
+    _model(coverage)
+
+    retrain = command("retrain", "Retrain a copy of a run's model on its suite.")
+    _finished_run(retrain)
+    retrain.add_argument("--out", required=True, metavar="FILE", help="a new .safetensors file")
+    retrain.add_argument("--suite", help="in place of the run's own")
+    return parser

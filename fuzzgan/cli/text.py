@@ -1,0 +1,115 @@
+"""Each result as text for a person."""
+
+from collections import Counter
+from functools import singledispatch
+
+from tabulate import tabulate
+
+from fuzzgan import api
+from fuzzgan.data.listing import some
+from fuzzgan.report.markdown import percent
+
+STARTS = {"generated": "generated images", "real": "real, held-out images"}
+SHOWN_FAILURES = 8
+
+
+def _normalisation(mean: list[float], std: list[float]) -> str:
+    return "mean {}, std {}".format(*(" ".join(f"{v:.4g}" for v in each) for each in (mean, std)))
+
+
+def _table(rows: list[tuple[str, ...]], header: tuple[str, ...] = ()) -> str:
+    return tabulate(rows, header, "simple" if header else "plain", disable_numparse=True)
+
+
+@singledispatch
+def describe(result: object) -> str:
+    raise NotImplementedError(type(result))
+
+
+@describe.register
+def _check(result: api.Check) -> str:
+    neurons = sum(result.layers.values())
+    rows: list[tuple[str, ...]] = [
+        ("Images", ", ".join(f"{count:,} {split}" for split, count in result.images.items())),
+        ("Classes", f"{len(result.classes):,}: {some(result.classes, 12)}"),
+        ("Input", f"{'x'.join(map(str, result.shape))}, {_normalisation(result.mean, result.std)}"),
+        ("Output", result.outputs),
+        ("Accuracy", f"{result.accuracy:.1%} of {result.sample:,} images"),
+        ("Layers", f"{len(result.layers)}, with {neurons:,} neurons: {some(result.layers, 6)}"),
+        ("Recipe", f"{result.recipe}, from {STARTS[result.start]}: {result.reason}"),
+        *(("Note", note) for note in result.notes),
+    ]
+    return f"{_table(rows)}\nReady to run."
+
+
+@describe.register
+def _run(result: api.Run) -> str:
+    lines = [
+        f"{result.confirmed:,} distinct, confirmed faults in {result.tests:,} tests, "
+        f"from {STARTS[result.start]}. {result.confirmed_share:.1%} of candidates were confirmed."
+    ]
+    if result.already_wrong is not None:
+        lines.append(f"The model already gets {result.already_wrong:,} held-out images wrong.")
+    lines += [f"Warning: {problem}" for problem in result.problems]
+    return "\n".join([*lines, f"Suite:  {result.suite}", f"Report: {result.report}"])
+
+
+def _covered(criterion: str, value: float) -> str:
+    return f"{value:.4g}" if criterion == "nlc" else percent(value)
+
+
+@describe.register
+def _fuzzed(result: api.Fuzzed) -> str:
+    return (
+        f"{result.confirmed:,} distinct, confirmed faults in {result.tests:,} tests, from "
+        f"{result.attempts:,} attempts. {result.criterion.upper()}: "
+        f"{_covered(result.criterion, result.coverage)}.\nSuite: {result.suite}"
+    )
+
+
+@describe.register
+def _replay(result: api.Replay) -> str:
+    pairs = Counter((test.label, test.predicted) for test in result.failing)
+    rows: list[tuple[str, ...]] = [(*p, f"{n:,}") for p, n in pairs.most_common(SHOWN_FAILURES)]
+    lines = [
+        f"{len(result.fixed):,} of {result.tests:,} tests are fixed ({result.accuracy:.1%}), "
+        f"and {len(result.failing):,} still fail.",
+        f"The weights are {'those' if result.same_model else 'not those'} that the suite was made "
+        f"for. Input: {_normalisation(result.mean, result.std)}.",
+    ]
+    if rows:
+        lines += ["", _table(rows, ("Class", "Read as", "Tests"))]
+    if result.min_accuracy is not None:
+        verdict = "Passed" if result.passed else "FAILED"
+        lines += ["", f"{verdict}: the gate asks for {result.min_accuracy:.1%}."]
+    return "\n".join(lines)
+
+
+@describe.register
+def _coverage(result: api.Coverage) -> str:
+    found = result.criteria.items()
+    rows: list[tuple[str, ...]] = [
+        (layer, f"{size:,}", *(_covered(name, each.layers[layer]) for name, each in found))
+        for layer, size in result.layers.items()
+    ]
+    totals = (_covered(name, each.total) for name, each in found)
+    rows.append(("all", f"{sum(result.layers.values()):,}", *totals))
+    header = ("Layer", "Neurons", *(name.upper() for name in result.criteria))
+    skipped = (f"{name.upper()} was not run: {why}." for name, why in result.not_run.items())
+    return "\n".join([f"Coverage of {result.images:,} images:", _table(rows, header), *skipped])
+
+
+@describe.register
+def _repair(result: api.Repair) -> str:
+    models = {"Before": result.before, "Control, without the suite": result.control}
+    rows: list[tuple[str, ...]] = [
+        (name, percent(score.clean), percent(score.suite), percent(score.fresh))
+        for name, score in (models | {"Retrained": result.after}).items()
+    ]
+    header = (
+        "Right on",
+        f"{result.clean_images:,} test images",
+        f"the suite's {result.tests:,}",
+        f"{result.fresh_faults:,} fresh faults",
+    )
+    return f"{_table(rows, header)}\nWeights: {result.weights}"

@@ -1,0 +1,100 @@
+"""Arrays of images and labels that are read as streams, so they may be larger than memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from math import prod
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzgan.data.listing import Part, Raw
+from fuzzgan.data.pictures import MAX_PIXELS, to_bytes
+from fuzzgan.errors import FuzzGANError
+
+BLOCK_BYTES = 1 << 22
+
+
+@dataclass(frozen=True)
+class Stream:
+    """`open` gives a file that stands at the first value."""
+
+    name: str
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    column_major: bool = False
+
+    def blocks(self) -> Iterator[NDArray[Any]]:
+        """Whole rows, a few megabytes at a time. A column-major array has to come at once."""
+        count, row = self.shape[0], prod(self.shape[1:]) * self.dtype.itemsize
+        if not 0 < prod(self.shape[1:]) <= 4 * MAX_PIXELS:
+            raise FuzzGANError(f"{self.name} has the shape {self.shape}, which holds no images.")
+        step = max(1, count if self.column_major else BLOCK_BYTES // row)
+        with self.open() as file:
+            for start in range(0, count, step):
+                rows = min(step, count - start)
+                if len(content := file.read(rows * row)) < rows * row:
+                    raise FuzzGANError(f"{self.name} is cut short of its shape, {self.shape}.")
+                yield np.frombuffer(content, self.dtype).reshape(
+                    (rows, *self.shape[1:]), order="F" if self.column_major else "C"
+                )
+
+
+def _labels(stream: Stream) -> list[str]:
+    values = np.concatenate(list(stream.blocks()))
+    if values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind in "biuf":
+        if not ((values != 0).sum(1) == 1).all():
+            raise FuzzGANError(f"{stream.name} should give each image exactly one class.")
+        values = values.argmax(1)
+    if values.size != len(values):
+        raise FuzzGANError(f"{stream.name} has the shape {stream.shape}: not one label an image.")
+    if values.dtype.kind in "SU":
+        return list(map(str, values.astype(str).ravel()))
+    if not ((values >= 0) & (values == values.round())).all():
+        raise FuzzGANError(f"The labels in {stream.name} should be whole numbers from 0, or text.")
+    return [str(value) for value in values.astype(np.int64).ravel().tolist()]
+
+
+def _white(stream: Stream) -> int:
+    """The value of a white pixel. Only uint8 says that by itself."""
+    if stream.dtype == np.uint8:
+        return 255
+    ends = np.array([(block.min(), block.max()) for block in stream.blocks()], np.float64)
+    low, high = ends.min(), ends.max()
+    fitting = [white for white in (1, 255, 65535) if low >= -1e-3 and high <= white + 1e-3]
+    if not fitting or (stream.dtype.kind == "f" and 1.001 < high < 16):
+        raise FuzzGANError(
+            f"The pixels in {stream.name} run from {low:.3g} to {high:.3g}. Save them as 0 to 1 "
+            "or 0 to 255, and give the normalisation with --mean and --std."
+        )
+    return fitting[0]
+
+
+def array_part(split: str | None, images: Stream, labels: Stream) -> Part:
+    shape = images.shape
+    channels_first = len(shape) == 4 and shape[3] not in (1, 3, 4)
+    if len(shape) not in (3, 4) or (channels_first and shape[1] not in (1, 3, 4)):
+        raise FuzzGANError(
+            f"{images.name} has the shape {shape}. "
+            "It should be (N, H, W), (N, H, W, C) or (N, C, H, W), with 1, 3 or 4 channels."
+        )
+    if labels.shape[:1] != shape[:1] or not shape[0]:
+        raise FuzzGANError(
+            f"{images.name} has {shape[0]:,} images, and {labels.name} the shape {labels.shape}."
+        )
+    names, white = _labels(labels), _white(images)
+
+    def read(rows: Sequence[int]) -> Iterator[Raw]:
+        done = start = 0
+        for block in images.blocks():
+            while done < len(rows) and rows[done] < start + len(block):
+                image = to_bytes(block[rows[done] - start], white)
+                yield image.transpose(1, 2, 0) if channels_first else image
+                done += 1
+            start += len(block)
+            if done == len(rows):
+                return
+
+    return Part(split, [f"{images.name}[{row}]" for row in range(shape[0])], names, read)

@@ -1,0 +1,62 @@
+"""The paper's neuron tracker, for any criterion, with the limits that make the loop end."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fuzzgan.coverage.criterion import Criterion
+from fuzzgan.fuzzing.settings import FuzzSettings
+
+
+class Tracker:
+    """With `only_gains`, a fault is kept only if it raises the coverage."""
+
+    def __init__(
+        self, criterion: Criterion, settings: FuzzSettings, only_gains: bool = False
+    ) -> None:
+        self.criterion, self.settings, self.only_gains = criterion, settings, only_gains
+        self.tries = np.zeros(len(criterion.covered), int)
+        self.tests = self.attempts = self._fruitless = 0
+        self._aiming = True
+
+    def _is_open(self, goals: int | slice) -> Any:
+        limit = self.settings.attempts_per_neuron
+        return ~self.criterion.covered[goals] & (self.tries[goals] < limit)
+
+    def next_goals(self, count: int) -> Tensor:
+        """From the uncovered goals that have attempts left; when there are none, from all."""
+        wanted = self._is_open(slice(None))
+        self._aiming = bool(wanted.any())
+        pool = torch.from_numpy(wanted if self._aiming else ~wanted).nonzero()[:, 0]
+        return pool[torch.randint(len(pool), (count,))]
+
+    def stop_reason(self) -> str | None:
+        limits = self.settings
+        enough = self.only_gains or self.tests >= limits.min_tests
+        if enough and self.criterion.reaches(limits.desired_coverage):
+            return "coverage"
+        if self.tests >= limits.max_tests:
+            return "size"
+        if limits.patience and self._fruitless >= limits.patience:
+            return "patience"
+        return "attempts" if self.attempts >= limits.max_attempts else None
+
+    def read_in_order(self, goals: Tensor, usable: Tensor, near: Tensor, rows: Tensor) -> Tensor:
+        """Lines 14 to 17 of the algorithm for each candidate. Returns the indices kept."""
+        wanted, neighbours, kept = usable.numpy().copy(), near.numpy(), []
+        for index, goal in enumerate(goals.tolist()):
+            if self._aiming and not self._is_open(goal):
+                continue
+            if self.stop_reason():
+                break
+            self.attempts += 1
+            self._fruitless += 1
+            self.tries[goal] += 1
+            if wanted[index] and (not self.only_gains or self.criterion.gains(rows[index])):
+                kept.append(index)
+                wanted &= ~neighbours[index]
+                self.criterion.add(rows[index : index + 1])
+                self.tests, self._fruitless = self.tests + 1, 0
+        return torch.tensor(kept, dtype=torch.long)

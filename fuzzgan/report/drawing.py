@@ -1,0 +1,69 @@
+"""Drawing a sheet of labelled images, and saving a figure."""
+
+from itertools import accumulate
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from torch import Tensor
+
+from fuzzgan.files import atomic
+
+DOTS_PER_INCH = 100
+MAX_CELL_INCHES = 1.7
+MAX_NAME = 10
+CELL_INCHES = 0.62
+INCHES_PER_PIXEL = 0.0135
+MAX_CAPTION = 9
+
+# A row's title, its images, and a caption for each image.
+Row = tuple[str, Tensor, list[str]]
+
+
+def sheet(rows: list[Row]) -> Figure:
+    columns = max([1, *(len(pixels) for _, pixels, _ in rows)])
+    cell = max([CELL_INCHES, *(INCHES_PER_PIXEL * pixels.shape[3] for _, pixels, _ in rows)])
+    cell = min(cell, MAX_CELL_INCHES)
+    type_scale = CELL_INCHES / cell
+    lines = [max([0, *(text.count("\n") + 1 for text in captions)]) for _, _, captions in rows]
+    tops = [0, *accumulate(1.08 + 0.3 * type_scale * count for count in lines or [0])]
+    longest = max([0, *(len(line) for title, _, _ in rows for line in title.split("\n"))])
+    margin = 0.15 * type_scale * longest + 0.2
+    width, height = margin + 1.08 * columns, tops[-1] + 0.1
+    figure = Figure((cell * width, cell * height))
+    axes = figure.add_axes((0, 0, 1, 1))
+    for number, (title, pixels, captions) in enumerate(rows):
+        top = tops[number]
+        axes.text(-0.15, top + 0.5, title, ha="right", va="center", size=10, parse_math=False)
+        for column, image in enumerate(pixels):
+            left = 1.08 * column
+            colour = image.expand(3, -1, -1).permute(1, 2, 0).numpy()
+            axes.imshow(colour, extent=(left, left + 1, top + 1, top), interpolation="nearest")
+            if captions:
+                axes.text(
+                    left + 0.5,
+                    top + 1.05,
+                    captions[column],
+                    ha="center",
+                    va="top",
+                    size=9,
+                    parse_math=False,
+                )
+    axes.set(xlim=(-margin, width - margin), ylim=(height - 0.1, -0.1))
+    axes.set_axis_off()
+    return figure
+
+
+def _shortened(name: str) -> str:
+    name = " ".join(name.encode(errors="replace").decode().split())
+    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 1]}…"
+
+
+def arrow(intended: str, predicted: str) -> str:
+    intended, predicted = map(_shortened, (intended, predicted))
+    gap = " " if len(intended + predicted) + 3 <= MAX_CAPTION else "\n"
+    return f"{intended}{gap}→ {predicted}"
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    with atomic(path) as scratch:
+        figure.savefig(scratch, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})

@@ -1,0 +1,130 @@
+"""Getting a private, frozen copy of a user's model."""
+
+import hashlib
+import importlib
+import importlib.util
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from fuzzgan.compute import Compute
+from fuzzgan.errors import FuzzGANError
+from fuzzgan.networks.targets import TARGET_KINDS
+from fuzzgan.networks.weights import load_network
+from fuzzgan.target.settings import ModelSettings
+from fuzzgan.target.state import TORCHSCRIPT, is_torchscript, load_state, read_state
+
+# Stands in settings for a model that was handed over as an object.
+IN_MEMORY = "a Python object"
+_CPU = Compute(torch.device("cpu"), seed=0)
+
+
+@contextmanager
+def users_code(doing: str) -> Iterator[None]:
+    """It may raise anything, or call exit as it parses our command line."""
+    try:
+        yield
+    except FuzzGANError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise FuzzGANError(f"{doing} failed with {type(error).__name__}: {error!s:.500}") from error
+
+
+def _import(place: str, root: Path) -> Any:
+    path = (root / Path(place).expanduser()).resolve()
+    folder = str(path.parent if place.endswith(".py") else root.resolve())
+    if folder not in sys.path:
+        sys.path.insert(0, folder)  # It stays, for what the model imports as it runs.
+    if not place.endswith(".py"):
+        return importlib.import_module(place)
+    if not path.is_file():
+        raise FuzzGANError(f"There is no file {path}.")
+    name = f"{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    # Not through the loader: its cache misses an edit made within the same second.
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
+
+
+def _from_timm(name: str, settings: ModelSettings, weights: Path | None) -> nn.Module:
+    """The weights say how many classes and channels it has."""
+    import timm  # It takes seconds.
+
+    described, options = timm.get_pretrained_cfg(name), dict[str, Any]()
+    if described is None:
+        raise FuzzGANError(f"timm has no model called {name}.")
+    if described.fixed_input_size and settings.size:
+        options["img_size"] = settings.size
+    if weights:
+        with torch.device("meta"):
+            outline = timm.create_model(name, **options)
+        state = read_state(weights, outline)
+        for option, layers, axis in (
+            ("num_classes", described.classifier, 0),
+            ("in_chans", described.first_conv, 1),
+        ):
+            layer = layers[0] if isinstance(layers, tuple) else layers
+            if f"{layer}.weight" in state:
+                options[option] = state[f"{layer}.weight"].shape[axis]
+    model: nn.Module = timm.create_model(name, pretrained=not weights, **options)
+    return model
+
+
+def _build(settings: ModelSettings, root: Path, weights: Path | None) -> Any:
+    spec = settings.model
+    place, _, name = spec.rpartition(":")
+    if spec.startswith("timm:"):
+        return _from_timm(spec.removeprefix("timm:"), settings, weights)
+    if spec == IN_MEMORY:
+        raise FuzzGANError("This run's model was a Python object. Give the model again.")
+    if (file := root / spec).is_file() and is_torchscript(file):
+        raise FuzzGANError(f"{spec} {TORCHSCRIPT}")
+    if spec.endswith(".safetensors") and file.is_file() and not weights:
+        try:
+            return load_network(TARGET_KINDS, file, _CPU)
+        except FuzzGANError:
+            place = ""
+    if not place or not name:
+        raise FuzzGANError(
+            f"Cannot tell what the model {spec} is. Give file.py:name, package.module:name or "
+            "timm:NAME, and a file of weights with --weights."
+        )
+    named = reduce(getattr, name.split("."), _import(place, root))
+    return named if isinstance(named, nn.Module) else named()
+
+
+def _copy(model: nn.Module) -> nn.Module:
+    """Tensors that are part of a graph, as weight normalisation leaves them, refuse deepcopy."""
+    kept = (value for module in model.modules() for value in vars(module).values())
+    detached = {id(t): t.detach().clone() for t in kept if isinstance(t, Tensor) and not t.is_leaf}
+    return deepcopy(model, detached)
+
+
+def load_model(settings: ModelSettings, root: Path, given: nn.Module | None = None) -> nn.Module:
+    """On the CPU, in float32 and evaluation mode. Relative paths start at `root`."""
+    weights = root / Path(settings.weights).expanduser() if settings.weights else None
+    with users_code(f"Loading the model {settings.model}"), _CPU.seeded():
+        model = _build(settings, root, weights) if given is None else given
+        if not isinstance(model, nn.Module):
+            raise FuzzGANError(
+                f"{settings.model} gives a {type(model).__name__}, not an nn.Module."
+            )
+        if isinstance(model, torch.jit.ScriptModule):
+            raise FuzzGANError(f"The model {TORCHSCRIPT}")
+        model = getattr(model, "_orig_mod", model)  # From torch.compile.
+        if isinstance(model, nn.DataParallel | nn.parallel.DistributedDataParallel):
+            model = model.module
+        copy = _copy(model).cpu().float()
+        if weights:
+            load_state(copy, read_state(weights, copy), weights)
+        copy.eval()
+        return copy.requires_grad_(False)

@@ -1,0 +1,152 @@
+"""Catching, in seconds, what would make a long run worthless."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import binomtest
+from torch import Tensor
+from torch.utils.flop_counter import FlopCounterMode
+
+from fuzzgan.data.images import Images, to_float
+from fuzzgan.data.listing import some
+from fuzzgan.errors import FuzzGANError
+from fuzzgan.target.adapter import Adapter
+from fuzzgan.target.loading import users_code
+from fuzzgan.target.model import predict
+from fuzzgan.target.settings import CheckSettings
+
+IMAGENET = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
+# With fewer images of a class, some order of the classes fits by luck.
+MIN_IMAGES_FOR_ORDER = 4
+SIGNIFICANCE = 0.01
+
+
+def gflops(network: Adapter, probe: Tensor) -> float:
+    """For one image."""
+    with torch.enable_grad(), FlopCounterMode(display=False) as counter:
+        network(probe[:1].clone().requires_grad_())
+    return counter.get_total_flops() / 1e9
+
+
+def check_classes(network: Adapter, classes: Sequence[str], owner: str = "data") -> None:
+    if network.classes != len(classes):
+        raise FuzzGANError(
+            f"The model has {network.classes:,} classes and the {owner} {len(classes):,} "
+            f"({some(classes)}). If some have no images, list all of the model's with --classes. "
+            "Otherwise check the model's last layer, and look for a stray folder or label."
+        )
+
+
+@torch.no_grad()
+def check_outputs(network: Adapter, probe: Tensor) -> None:
+    logits = network(probe)
+    if not logits.isfinite().all():
+        raise FuzzGANError(
+            "The model's outputs are NaN or infinite. Look for NaN in its weights, and check "
+            "--mean and --std."
+        )
+    tolerance = 1e-3 * max(1, logits.abs().max().item())
+    if not torch.allclose(network(probe), logits, atol=tolerance):
+        raise FuzzGANError(
+            "The model's outputs are random, even in evaluation mode. Pass training=self.training "
+            "to F.dropout, and turn off any sampling or noise."
+        )
+    if not torch.allclose(network(probe[:1]), logits[:1], atol=tolerance):
+        raise FuzzGANError(
+            "The model's answer for an image depends on the rest of its batch. Look for batch "
+            "normalisation without running statistics, or a softmax over the wrong axis."
+        )
+
+
+def check_gradients(network: Adapter, probe: Tensor) -> None:
+    with torch.enable_grad(), users_code("Taking the model's gradient"):
+        logits = network(images := probe.clone().requires_grad_())
+        if logits.requires_grad:
+            (logits[:, 1] - logits[:, 0]).sum().backward()
+    if images.grad is None or not images.grad.any():
+        raise FuzzGANError(
+            "The model gives no gradients with respect to its input, and the edit steers by them. "
+            "Remove torch.no_grad(), detach(), NumPy, rounding or quantisation from its forward."
+        )
+    if not images.grad.isfinite().all():
+        raise FuzzGANError(
+            "The model's gradients are NaN or infinite. Look for a root or logarithm of 0."
+        )
+
+
+def _normalisations(pixels: Tensor, channels: int) -> Iterator[tuple[list[float], list[float]]]:
+    images = to_float(pixels[:64])
+    yield from (([0], [1]), ([0.5], [0.5]), ([0], [1 / 255]))
+    yield IMAGENET if channels == 3 else ([0.1307], [0.3081])
+    yield [round(images.mean().item(), 3)], [max(round(images.std().item(), 3), 0.001)]
+
+
+def _gains(better: Tensor, right: Tensor, settings: CheckSettings) -> bool:
+    """By more than `max_gain`, and by more than luck."""
+    won, lost = int((better & ~right).sum()), int((right & ~better).sum())
+    if won - lost <= settings.max_gain * len(right):
+        return False
+    return bool(binomtest(won, won + lost, alternative="greater").pvalue < SIGNIFICANCE)
+
+
+def _better_normalisation(
+    network: Adapter, sample: Images, right: Tensor, settings: CheckSettings
+) -> str | None:
+    trials = []
+    for mean, std in _normalisations(sample.pixels, network.preprocessing.channels):
+        network.normalise_by(mean, std)
+        trials.append((predict(network, sample.pixels) == sample.labels, mean, std))
+    network.normalise_by(network.preprocessing.mean, network.preprocessing.std)
+    better, *values = max(trials, key=lambda trial: int(trial[0].sum()))
+    if not _gains(better, right, settings):
+        return None
+    mean_text, std_text = (",".join(f"{value:.4g}" for value in each) for each in values)
+    return (
+        f"The normalisation looks wrong: with --mean {mean_text} --std {std_text} it is right on "
+        f"{better.double().mean():.1%}. Give the values that it was trained with."
+    )
+
+
+def _better_order(
+    predicted: Tensor, labels: Tensor, classes: Sequence[str], settings: CheckSettings
+) -> str | None:
+    if len(labels) < MIN_IMAGES_FOR_ORDER * len(labels.unique()) or len(classes) > 2000:
+        return None
+    counts = np.eye(len(classes)) / 2  # A class stays where it is unless images say otherwise.
+    np.add.at(counts, (predicted.numpy(), labels.numpy()), 1)
+    order = torch.from_numpy(linear_sum_assignment(counts, maximize=True)[1])
+    if not _gains(better := order[predicted] == labels, predicted == labels, settings):
+        return None
+    return (
+        f"The class order looks wrong: it is right on {better.double().mean():.1%} with "
+        f"--classes {','.join(classes[index] for index in order.tolist())}"
+    )
+
+
+def check_accuracy(
+    network: Adapter, sample: Images, classes: Sequence[str], settings: CheckSettings
+) -> float:
+    """Refuses a model near chance, or one that another reading of the data suits far better."""
+    predicted = predict(network, sample.pixels)
+    right = predicted == sample.labels
+    accuracy, cure = right.double().mean().item(), None
+    if accuracy < 1 - settings.max_gain:
+        cure = _better_order(predicted, sample.labels, classes, settings) or _better_normalisation(
+            network, sample, right, settings
+        )
+    # Each class counts alike, or always naming the commonest would pass.
+    recall = np.mean([right[sample.labels == c].double().mean() for c in sample.labels.unique()])
+    chance = 1 / len(classes)
+    near_chance = recall < chance + settings.min_lift * (1 - chance)
+    if not cure and not near_chance:
+        return accuracy
+    cure = cure or (
+        "Check that it has its trained --weights, its normalisation (--mean, --std), its --size, "
+        "and its class order (--classes)."
+    )
+    level = ", which is near chance" if near_chance else ""
+    raise FuzzGANError(
+        f"The model is right on only {accuracy:.1%} of {len(sample):,} images{level}. {cure}"
+    )

@@ -1,0 +1,67 @@
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from fuzzgan.settings import Count, Positive, Section
+
+MAX_SIDE = 1024
+
+
+def _listed(value: Any) -> Any:
+    """One number, a list, or text such as "0.5,0.5,0.5" or "96x128"."""
+    if isinstance(value, str):
+        return [part for part in re.split(r"[\s,x×()\[\]]+", value) if part]
+    return [value] if isinstance(value, int | float) else value
+
+
+def _sides(value: Any) -> Any:
+    sides = _listed(value)
+    return 2 * list(sides) if isinstance(sides, list | tuple) and len(sides) == 1 else sides
+
+
+def _one_or_three(value: Any) -> Any:
+    if len(values := _listed(value)) not in (1, 3):
+        raise ValueError("give one value, or one for each of red, green and blue")
+    return values
+
+
+Mean = Annotated[list[float], BeforeValidator(_one_or_three)]
+Std = Annotated[list[Positive], BeforeValidator(_one_or_three)]
+Side = Annotated[Count, Field(le=MAX_SIDE)]
+Size = Annotated[tuple[Side, Side], BeforeValidator(_sides)]
+Resize = Literal["stretch", "crop"]
+
+
+class ModelSettings(Section):
+    """A user's classifier. What is None is worked out."""
+
+    model: str
+    weights: str | None = None
+    mean: Mean | None = None
+    std: Std | None = None
+    size: Size | None = None
+    resize: Resize = "stretch"
+    layers: Annotated[list[str], Field(min_length=1)] | None = None
+
+
+class Preprocessing(Section):
+    """How pixels in [0, 1] become a model's input. `size` is height and width."""
+
+    channels: Literal[1, 3]
+    size: Size
+    mean: Mean
+    std: Std
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        return self.channels, *self.size
+
+
+class CheckSettings(Section):
+    decoded_images: Count
+    images: Count
+    min_images: Count
+    gflops: Positive
+    min_lift: Annotated[float, Field(ge=-1, le=1)]
+    max_gain: Annotated[float, Field(ge=0, le=1)]

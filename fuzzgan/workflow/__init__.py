@@ -1,0 +1,1 @@
+"""The steps that the pipeline, the command and the API all run."""

@@ -1,0 +1,82 @@
+"""Run Algorithm 1 to make a suite, and draw unfiltered candidates for the measures."""
+
+from pathlib import Path
+
+from fuzzgan.coverage.measure import make_criterion
+from fuzzgan.coverage.ranges import Ranges
+from fuzzgan.coverage.settings import CoverageSettings
+from fuzzgan.data.images import Images
+from fuzzgan.data.own_store import image_names
+from fuzzgan.errors import warn
+from fuzzgan.evaluation.settings import SampleSettings
+from fuzzgan.files import read_json
+from fuzzgan.fuzzing.loop import Findings, fuzz
+from fuzzgan.fuzzing.samples import Samples, halve, save_samples
+from fuzzgan.fuzzing.settings import FuzzSettings
+from fuzzgan.fuzzing.suite import save_suite
+from fuzzgan.fuzzing.tracker import Tracker
+from fuzzgan.validity.health import collapse_problems
+from fuzzgan.validity.settings import ValiditySettings
+from fuzzgan.workflow.inputs import compute_for, load_data, load_target
+from fuzzgan.workflow.judges import load_judge, load_radii
+from fuzzgan.workflow.methods import load_method
+from fuzzgan.workflow.stage import Stage
+
+
+class Fuzzer:
+    """The trained method that `stage.variant` names, for one suite. Real seeds come from `split`."""
+
+    def __init__(self, stage: Stage, coverage: CoverageSettings, split: str = "validation") -> None:
+        self.stage, self.coverage, self.split = stage, coverage, split
+        self.data, self.compute = load_data(stage), compute_for(stage)
+        self.target = load_target(stage, self.compute)
+        self.referee = load_judge(stage, "referee", self.compute)
+        self.radius = load_radii(stage).distinct
+        self.ranges = Ranges.load(stage.weights("ranges"))
+        sizes = self.target.layer_sizes
+        self.criterion = make_criterion(coverage.criterion, sizes, coverage, self.ranges)
+        self.method = load_method(
+            stage, stage.variant, self.target, self.referee, self.compute, self.criterion, split
+        )
+
+    def find(self, limits: FuzzSettings) -> Findings:
+        tracker = Tracker(self.criterion, limits, self.coverage.keep == "gains")
+        return fuzz(self.method, self.referee, self.radius, tracker)
+
+    def problems(self, candidates: Images) -> list[str]:
+        validity = self.stage.settings("validity", ValiditySettings)
+        seeds = self.method.seeds
+        real = seeds.images[seeds.rows[: validity.sample]] if seeds else self.data.validation
+        ours, theirs = (
+            self.referee.points(x.pixels[: validity.sample]) for x in (candidates, real)
+        )
+        collapse = collapse_problems(self.stage.variant, ours, theirs, self.radius, validity)
+        return warn(read_json(self.stage.result("calibrate"))["problems"] + collapse)
+
+    def save(self, folder: Path, findings: Findings, problems: list[str]) -> None:
+        stage, seeds = self.stage, self.method.seeds
+        models = stage.about_target()["models"] if stage.is_own else {}
+        about = {
+            "method": stage.variant,
+            "start": "real" if seeds else "generated",
+            "usable_seeds": len(seeds.rows) if seeds else None,
+            "seed": stage.general.seed,
+            "criterion": self.coverage.criterion,
+            "keep": self.coverage.keep,
+            "threshold": self.coverage.threshold,
+            "preprocessing": models["target"]["preprocessing"] if models else None,
+            "problems": problems,
+        }
+        names = seeds and image_names(stage.data_folder, read_json(stage.manifest), self.split)
+        save_suite(folder, findings, self.target, self.data.classes, about, names, self.ranges)
+
+
+def fuzz_step(stage: Stage) -> None:
+    sizes = stage.settings("samples", SampleSettings)
+    fuzzer = Fuzzer(stage, stage.settings("coverage", CoverageSettings))
+    with fuzzer.compute.seeded():
+        candidates = fuzzer.method.candidates(fuzzer.method.random_neurons(sizes.candidates))
+        findings = fuzzer.find(stage.settings("fuzz", FuzzSettings))
+        samples = Samples(candidates, *halve(findings.tests, sizes.tests))
+    save_samples(samples, stage.samples("ours", stage.variant))
+    fuzzer.save(stage.suite(stage.variant), findings, fuzzer.problems(candidates))

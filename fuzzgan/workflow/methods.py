@@ -1,0 +1,58 @@
+"""Loading a trained method."""
+
+from fuzzgan.compute import Compute
+from fuzzgan.coverage.criterion import Criterion
+from fuzzgan.data.images import Images
+from fuzzgan.errors import FuzzGANError
+from fuzzgan.files import read_json
+from fuzzgan.fuzzing.methods import Method, Seeds, paper_method, refereed_method, seeded_method
+from fuzzgan.networks.editor import Editor
+from fuzzgan.networks.generator import Generator
+from fuzzgan.networks.weights import load_network
+from fuzzgan.target.model import Target
+from fuzzgan.training.aim import Aim
+from fuzzgan.training.settings import RefereedSettings
+from fuzzgan.validity.judge import Judge
+from fuzzgan.workflow.inputs import load_data
+from fuzzgan.workflow.stage import Stage
+
+
+def load_edit(
+    stage: Stage, target: Target, compute: Compute, criterion: Criterion | None = None
+) -> tuple[Editor, Aim]:
+    """The edit steers by the weights that it was trained with."""
+    trained = read_json(stage.result("train_refereed"))
+    aim = Aim(target, RefereedSettings(**trained["settings"]), trained["rare_neurons"], criterion)
+    return load_network(Editor, stage.weights("refereed"), compute), aim
+
+
+def usable_seeds(images: Images, target: Target, referee: Judge) -> Seeds:
+    """An image that the target already gets wrong is no find of ours, however it is edited."""
+    usable = (target.predict(images.pixels) == images.labels) & referee.passes(images)
+    if not usable.any():
+        raise FuzzGANError(
+            f"The referee passes none of the {len(images):,} held-out images that the model gets "
+            "right, so no edit of them could be confirmed. Use a larger --budget or more images, "
+            "or supply a --referee."
+        )
+    return Seeds(images, usable.nonzero()[:, 0])
+
+
+def load_method(
+    stage: Stage,
+    name: str,
+    target: Target,
+    referee: Judge,
+    compute: Compute,
+    criterion: Criterion | None = None,
+    split: str = "validation",
+) -> Method:
+    """A run that starts from real images takes them from `split`."""
+    if name == "paper":
+        return paper_method(target, load_network(Generator, stage.weights("paper"), compute))
+    editor, aim = load_edit(stage, target, compute, criterion)
+    if stage.starts_from_real():
+        seeds = usable_seeds(getattr(load_data(stage), split), target, referee)
+        return seeded_method(seeds, editor, aim)
+    generator = load_network(Generator, stage.weights("clean_generator"), compute)
+    return refereed_method(generator, referee.network, editor, aim)

@@ -1,0 +1,65 @@
+"""Another suite from a finished run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fuzzgan.coverage.settings import CoverageSettings
+from fuzzgan.errors import FuzzGANError, warn
+from fuzzgan.fuzzing.samples import load_samples
+from fuzzgan.fuzzing.settings import FuzzSettings
+from fuzzgan.settings import changed, validate
+from fuzzgan.workflow.fuzz import Fuzzer
+from fuzzgan.workflow.judges import load_judge
+from fuzzgan.workflow.stage import Stage
+
+MAX_TESTS = 1_000_000
+# Attempts for each test wanted. `fuzz.patience` ends a hopeless search sooner.
+MAX_ATTEMPTS_EACH = 20
+
+
+@dataclass(frozen=True)
+class Fuzzed:
+    """`stopped` is the limit that ended the search: coverage, size, attempts or patience."""
+
+    suite: Path
+    tests: int
+    confirmed: int
+    attempts: int
+    stopped: str
+    criterion: str
+    coverage: float
+    problems: list[str]
+
+
+def fuzz_more(stage: Stage, out: Path, count: int | None, changes: dict[str, Any]) -> Fuzzed:
+    limits = stage.settings("fuzz", FuzzSettings).model_dump()
+    if count is not None:
+        if not 0 < count <= MAX_TESTS:
+            raise FuzzGANError(f"The count should be from 1 to {MAX_TESTS:,}, not {count}.")
+        attempts = max(MAX_ATTEMPTS_EACH * count, limits["max_attempts"])
+        limits |= {"min_tests": count, "max_tests": count, "max_attempts": attempts}
+    usual = {"fuzz": limits, "coverage": stage.settings("coverage", CoverageSettings).model_dump()}
+    chosen = changed(usual, changes)
+    coverage = validate(CoverageSettings, chosen["coverage"], "coverage")
+    wanted = validate(FuzzSettings, chosen["fuzz"], "fuzz")
+    fuzzer = Fuzzer(stage.at("more", "refereed"), coverage)
+    with fuzzer.compute.seeded():
+        found = fuzzer.find(wanted)
+    problems = fuzzer.problems(load_samples(stage.samples("ours", "refereed")).candidates)
+    fuzzer.save(out, found, problems)
+    if count and len(found.tests) < count:
+        warn(
+            [f"Found only {len(found.tests):,} of {count:,} tests in {found.attempts:,} attempts."]
+        )
+    confirmed = int(load_judge(stage, "auditor", fuzzer.compute).passes(found.tests).sum())
+    return Fuzzed(
+        suite=out,
+        tests=len(found.tests),
+        confirmed=confirmed,
+        attempts=found.attempts,
+        stopped=found.stopped,
+        criterion=coverage.criterion,
+        coverage=found.coverage,
+        problems=problems,
+    )

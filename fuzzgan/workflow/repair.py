@@ -1,0 +1,80 @@
+"""Retrain a run's target on a suite, and score it on faults that it has not seen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from torch import nn
+
+from fuzzgan.coverage.settings import CoverageSettings
+from fuzzgan.data.images import Images
+from fuzzgan.errors import FuzzGANError
+from fuzzgan.evaluation.retraining import retrain
+from fuzzgan.evaluation.settings import SampleSettings
+from fuzzgan.files import write_bytes
+from fuzzgan.fuzzing.settings import FuzzSettings
+from fuzzgan.fuzzing.suite import load_suite
+from fuzzgan.networks.weights import save_network, serialise
+from fuzzgan.target.adapter import Adapter
+from fuzzgan.training.classifier import accuracy
+from fuzzgan.training.settings import RetrainSettings
+from fuzzgan.workflow.fuzz import Fuzzer
+from fuzzgan.workflow.stage import Stage
+
+# Attempts for each fresh fault wanted.
+MAX_ATTEMPTS_EACH = 4
+
+
+@dataclass(frozen=True)
+class Accuracies:
+    """On the test split, on the suite, and on fresh faults of the original model."""
+
+    clean: float
+    suite: float
+    fresh: float | None
+
+
+@dataclass(frozen=True)
+class Repair:
+    """The `control` was retrained in the same way, without the suite."""
+
+    weights: Path
+    tests: int
+    clean_images: int
+    fresh_faults: int
+    before: Accuracies
+    control: Accuracies
+    after: Accuracies
+
+
+def repair(stage: Stage, suite_folder: Path, out: Path, settings: RetrainSettings) -> Repair:
+    suite, wanted = load_suite(suite_folder), stage.settings("samples", SampleSettings).tests
+    if not suite.tests:
+        raise FuzzGANError(f"The suite in {suite_folder} has no tests to retrain on.")
+    # Edits of the test split, or new noise: nothing that the suite was made from.
+    coverage = stage.settings("coverage", CoverageSettings).model_copy(update={"keep": "all"})
+    fuzzer = Fuzzer(stage.at("fresh", "refereed"), coverage, split="test")
+    data, compute = fuzzer.data, fuzzer.compute
+    if (suite.summary["classes"], tuple(suite.summary["image_shape"])) != (
+        data.classes,
+        data.shape,
+    ):
+        raise FuzzGANError(f"The suite in {suite_folder} has other classes or images than the run.")
+    sizes = {"min_tests": wanted, "max_tests": wanted, "max_attempts": MAX_ATTEMPTS_EACH * wanted}
+    with compute.seeded():
+        fresh = fuzzer.find(stage.settings("fuzz", FuzzSettings).model_copy(update=sizes)).tests
+
+    def score(network: nn.Module) -> Accuracies:
+        clean, seen = (accuracy(network, images).item() for images in (data.test, suite.tests))
+        return Accuracies(clean, seen, accuracy(network, fresh).item() if fresh else None)
+
+    def retrained(name: str, tests: Images) -> nn.Module:
+        return retrain(name, fuzzer.target.network, data, tests, settings, compute)[0]
+
+    control = score(retrained("control", suite.tests[:0]))
+    network = retrained("retrain", suite.tests)
+    if isinstance(network, Adapter):
+        write_bytes(out, serialise(network.model))
+    else:
+        save_network(network, out)
+    counts = len(suite.tests), len(data.test), len(fresh)
+    return Repair(out, *counts, score(fuzzer.target.network), control, score(network))

@@ -21,10 +21,10 @@ lint: install
 	$(RUN) mypy
 
 test: lint
-	$(RUN) pytest
+	$(RUN) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile
 
 test-fast: lint
-	$(RUN) pytest -m 'not slow'
+	$(RUN) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile -m 'not slow'
 
 gpu-check: install
 	$(RUN) pytest -m gpu

@@ -9,8 +9,9 @@ stages:
       stages/check.py, stages/launch.py, stages/runner.py, fuzzgan/errors.py, fuzzgan/files.py,
       fuzzgan/params.py, fuzzgan/settings.py, fuzzgan/baselines/settings.py,
       fuzzgan/coverage/settings.py, fuzzgan/data/settings.py, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing/settings.py, fuzzgan/networks/settings.py, fuzzgan/training/settings.py,
-      fuzzgan/validity/settings.py]
+      fuzzgan/fuzzing/settings.py, fuzzgan/networks/settings.py, fuzzgan/own/settings.py,
+      fuzzgan/target/settings.py, fuzzgan/training/settings.py, fuzzgan/validity/settings.py,
+      fuzzgan/workflow/stage.py]
     outs:
       - artifacts/checked.json
 
@@ -23,7 +24,7 @@ stages:
       fuzzgan/settings.py, fuzzgan/data/lmdbs.py, fuzzgan/data/lsun_download.py,
       fuzzgan/data/mirror.py, fuzzgan/data/mnist_download.py, fuzzgan/data/mnist_files.py,
       fuzzgan/data/settings.py, fuzzgan/data/transfer.py, fuzzgan/data/wheel.py,
-      artifacts/checked.json]
+      fuzzgan/workflow/download.py, fuzzgan/workflow/stage.py, artifacts/checked.json]
     outs:
       - artifacts/${item.subject}.json
 
@@ -34,8 +35,9 @@ stages:
     deps: [
       stages/prepare.py, stages/launch.py, stages/runner.py, fuzzgan/errors.py, fuzzgan/files.py,
       fuzzgan/settings.py, fuzzgan/data/decoding.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun_prepare.py, fuzzgan/data/settings.py, fuzzgan/data/store.py,
-      fuzzgan/data/transfer.py, "artifacts/${item.subject}.json"]
+      fuzzgan/data/lsun_prepare.py, fuzzgan/data/pictures.py, fuzzgan/data/settings.py,
+      fuzzgan/data/store.py, fuzzgan/data/transfer.py, fuzzgan/workflow/prepare.py,
+      fuzzgan/workflow/stage.py, "artifacts/${item.subject}.json"]
     outs:
       - artifacts/${item.subject}-${item.budget}/data.json
 
@@ -46,17 +48,27 @@ stages:
       seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes,
       "${item.subject}.split", "${item.subject}.target", "${item.subject}.train_target"]
     deps: [
-      stages/train_target.py, stages/inputs.py, stages/launch.py, stages/runner.py,
-      fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/data/decoding.py, fuzzgan/data/images.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun.py, fuzzgan/data/mnist.py, fuzzgan/data/mnist_files.py,
-      fuzzgan/data/settings.py, fuzzgan/data/store.py, fuzzgan/data/transfer.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py,
-      fuzzgan/networks/summary.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
-      fuzzgan/networks/weights.py, fuzzgan/target, fuzzgan/training/batches.py,
-      fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py, fuzzgan/training/graphs.py,
-      fuzzgan/training/loop.py, fuzzgan/training/settings.py, fuzzgan/training/steps.py,
-      artifacts/checked.json, "artifacts/${item.subject}-${item.budget}/data.json"]
+      stages/train_target.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
+      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
+      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
+      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
+      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
+      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
+      fuzzgan/data/transfer.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
+      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
+      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
+      fuzzgan/networks/settings.py, fuzzgan/networks/summary.py, fuzzgan/networks/targets.py,
+      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
+      fuzzgan/training/classifier.py, fuzzgan/training/graphs.py, fuzzgan/training/loop.py,
+      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      fuzzgan/workflow/train_target.py, artifacts/checked.json,
+      "artifacts/${item.subject}-${item.budget}/data.json"]
     outs:
       - artifacts/${item.subject}-${item.budget}/weights/target.safetensors
       - artifacts/${item.subject}-${item.budget}/results/train_target.json
@@ -68,20 +80,28 @@ stages:
       seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes,
       "${item.subject}.split", "${item.subject}.${item.variant}"]
     deps: [
-      stages/train_judge.py, stages/inputs.py, stages/launch.py, stages/runner.py,
-      fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/data/decoding.py, fuzzgan/data/images.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun.py, fuzzgan/data/mnist.py, fuzzgan/data/mnist_files.py,
-      fuzzgan/data/settings.py, fuzzgan/data/store.py, fuzzgan/data/transfer.py,
-      fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py,
-      fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py,
-      fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py, fuzzgan/networks/pretrained.py,
-      fuzzgan/networks/settings.py, fuzzgan/networks/summary.py, fuzzgan/networks/targets.py,
-      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target,
-      fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/graphs.py,
-      fuzzgan/training/judge.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
-      fuzzgan/training/steps.py, artifacts/checked.json,
-      "artifacts/${item.subject}-${item.budget}/data.json"]
+      stages/train_judge.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
+      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
+      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
+      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
+      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
+      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
+      fuzzgan/data/transfer.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
+      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
+      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
+      fuzzgan/networks/pretrained.py, fuzzgan/networks/settings.py, fuzzgan/networks/summary.py,
+      fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py,
+      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
+      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
+      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/training/batches.py,
+      fuzzgan/training/checkpoint.py, fuzzgan/training/graphs.py, fuzzgan/training/judge.py,
+      fuzzgan/training/loop.py, fuzzgan/training/settings.py, fuzzgan/training/steps.py,
+      fuzzgan/validity/distances.py, fuzzgan/validity/judge.py, fuzzgan/validity/settings.py,
+      fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py, fuzzgan/workflow/train_judge.py,
+      artifacts/checked.json, "artifacts/${item.subject}-${item.budget}/data.json"]
     outs:
       - artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors
       - artifacts/${item.subject}-${item.budget}/results/train_judge-${item.variant}.json
@@ -91,13 +111,17 @@ stages:
     cmd: python -m stages.calibrate ${item.subject} ${item.budget}
     params: [seed, device, "${item.subject}.split", "${item.subject}.validity"]
     deps: [
-      stages/calibrate.py, stages/inputs.py, stages/judges.py, stages/launch.py, stages/runner.py,
-      fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/data, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
-      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
-      fuzzgan/networks/settings.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
-      fuzzgan/networks/weights.py, fuzzgan/target, fuzzgan/validity,
+      stages/calibrate.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/data,
+      fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py,
+      fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py,
+      fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py,
+      fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py,
+      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
+      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
+      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/validity,
+      fuzzgan/workflow/calibrate.py, fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
       "artifacts/${item.subject}-${item.budget}/results/train_target.json"]
@@ -111,20 +135,29 @@ stages:
       seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes,
       "${item.subject}.split", "${item.subject}.gan", "${item.subject}.warm_start"]
     deps: [
-      stages/warm_start.py, stages/inputs.py, stages/launch.py, stages/runner.py,
-      fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/data/decoding.py, fuzzgan/data/images.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun.py, fuzzgan/data/mnist.py, fuzzgan/data/mnist_files.py,
-      fuzzgan/data/settings.py, fuzzgan/data/store.py, fuzzgan/data/transfer.py,
-      fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py, fuzzgan/networks/critic.py,
-      fuzzgan/networks/discriminator.py, fuzzgan/networks/generator.py, fuzzgan/networks/layout.py,
+      stages/warm_start.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
+      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
+      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
+      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
+      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
+      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
+      fuzzgan/data/transfer.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
+      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
+      fuzzgan/networks/blocks.py, fuzzgan/networks/critic.py, fuzzgan/networks/discriminator.py,
+      fuzzgan/networks/generator.py, fuzzgan/networks/judges.py, fuzzgan/networks/layout.py,
       fuzzgan/networks/lenet.py, fuzzgan/networks/posterior.py, fuzzgan/networks/pretrained.py,
       fuzzgan/networks/scene_parts.py, fuzzgan/networks/settings.py, fuzzgan/networks/targets.py,
-      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target,
-      fuzzgan/training/adversary.py, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
-      fuzzgan/training/equations.py, fuzzgan/training/graphs.py, fuzzgan/training/loop.py,
-      fuzzgan/training/photo_aid.py, fuzzgan/training/settings.py, fuzzgan/training/steps.py,
-      fuzzgan/training/warm_start.py, artifacts/checked.json,
+      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/adversary.py, fuzzgan/training/batches.py,
+      fuzzgan/training/checkpoint.py, fuzzgan/training/equations.py, fuzzgan/training/graphs.py,
+      fuzzgan/training/loop.py, fuzzgan/training/photo_aid.py, fuzzgan/training/settings.py,
+      fuzzgan/training/steps.py, fuzzgan/training/warm_start.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      fuzzgan/workflow/warm.py, fuzzgan/workflow/warm_start.py, artifacts/checked.json,
       "artifacts/${item.subject}-${item.budget}/data.json"]
     outs:
       - artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors
@@ -135,22 +168,31 @@ stages:
     matrix: {subject: "${subjects}", budget: ["${budget}"]}
     cmd: python -m stages.train_paper ${item.subject} ${item.budget}
     params: [
-      seed, device, cpu_bfloat16, lambda1, lambda2, cuda, distributed.processes, distributed.nodes,
-      "${item.subject}.split", "${item.subject}.gan", "${item.subject}.paper"]
+      seed, device, cpu_bfloat16, lambda1, lambda2, cuda, distributed.processes,
+      distributed.nodes, "${item.subject}.split", "${item.subject}.gan", "${item.subject}.paper"]
     deps: [
-      stages/train_paper.py, stages/inputs.py, stages/launch.py, stages/runner.py, stages/warm.py,
-      fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/data/decoding.py, fuzzgan/data/images.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun.py, fuzzgan/data/mnist.py, fuzzgan/data/mnist_files.py,
-      fuzzgan/data/settings.py, fuzzgan/data/store.py, fuzzgan/data/transfer.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/discriminator.py, fuzzgan/networks/generator.py,
-      fuzzgan/networks/lenet.py, fuzzgan/networks/scene_parts.py, fuzzgan/networks/settings.py,
-      fuzzgan/networks/summary.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
-      fuzzgan/networks/weights.py, fuzzgan/target, fuzzgan/training/adversary.py,
+      stages/train_paper.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
+      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
+      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
+      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
+      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
+      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
+      fuzzgan/data/transfer.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
+      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
+      fuzzgan/networks/blocks.py, fuzzgan/networks/discriminator.py,
+      fuzzgan/networks/generator.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
+      fuzzgan/networks/scene_parts.py, fuzzgan/networks/settings.py, fuzzgan/networks/summary.py,
+      fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py,
+      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
+      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
+      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/training/adversary.py,
       fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/equations.py,
       fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/paper.py,
-      fuzzgan/training/settings.py, fuzzgan/training/steps.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      fuzzgan/workflow/warm.py, "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/clean_discriminator.safetensors"]
@@ -162,24 +204,33 @@ stages:
     matrix: {subject: "${subjects}", budget: ["${budget}"]}
     cmd: python -m stages.train_refereed ${item.subject} ${item.budget}
     params: [
-      seed, device, cpu_bfloat16, lambda1, lambda2, cuda, distributed.processes, distributed.nodes,
-      "${item.subject}.split", "${item.subject}.refereed", "${item.subject}.coverage"]
+      seed, device, cpu_bfloat16, lambda1, lambda2, cuda, distributed.processes,
+      distributed.nodes, "${item.subject}.split", "${item.subject}.refereed",
+      "${item.subject}.coverage"]
     deps: [
-      stages/train_refereed.py, stages/inputs.py, stages/judges.py, stages/launch.py,
-      stages/runner.py, stages/warm.py, fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py,
-      fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/coverage, fuzzgan/data/decoding.py,
-      fuzzgan/data/images.py, fuzzgan/data/lmdbs.py, fuzzgan/data/lsun.py, fuzzgan/data/mnist.py,
-      fuzzgan/data/mnist_files.py, fuzzgan/data/settings.py, fuzzgan/data/store.py,
+      stages/train_refereed.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/coverage, fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
+      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
+      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
+      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
+      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
+      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
       fuzzgan/data/transfer.py, fuzzgan/imaging, fuzzgan/networks/backbone.py,
       fuzzgan/networks/blocks.py, fuzzgan/networks/discriminator.py, fuzzgan/networks/editor.py,
       fuzzgan/networks/generator.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
       fuzzgan/networks/scene_parts.py, fuzzgan/networks/settings.py, fuzzgan/networks/summary.py,
       fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py,
-      fuzzgan/target, fuzzgan/training/adversary.py, fuzzgan/training/aim.py,
-      fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/equations.py,
-      fuzzgan/training/graphs.py, fuzzgan/training/hinges.py, fuzzgan/training/loop.py,
-      fuzzgan/training/refereed.py, fuzzgan/training/settings.py, fuzzgan/training/steps.py,
-      fuzzgan/validity/distances.py, fuzzgan/validity/judge.py, fuzzgan/validity/settings.py,
+      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
+      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
+      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/training/adversary.py,
+      fuzzgan/training/aim.py, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
+      fuzzgan/training/drafts.py, fuzzgan/training/equations.py, fuzzgan/training/graphs.py,
+      fuzzgan/training/hinges.py, fuzzgan/training/loop.py, fuzzgan/training/refereed.py,
+      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/distances.py,
+      fuzzgan/validity/judge.py, fuzzgan/validity/settings.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/own_models.py,
+      fuzzgan/workflow/stage.py, fuzzgan/workflow/train_refereed.py, fuzzgan/workflow/warm.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
@@ -188,24 +239,31 @@ stages:
       "artifacts/${item.subject}-${item.budget}/results/calibrate.json"]
     outs:
       - artifacts/${item.subject}-${item.budget}/weights/refereed.safetensors
+      - artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors
       - artifacts/${item.subject}-${item.budget}/results/train_refereed.json
 
   fuzz:
     matrix: {subject: "${subjects}", budget: ["${budget}"], variant: [refereed, paper]}
     cmd: python -m stages.fuzz ${item.subject} ${item.budget} ${item.variant}
     params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity", "${item.subject}.coverage",
-      "${item.subject}.fuzz", "${item.subject}.samples"]
+      seed, device, "${item.subject}.split", "${item.subject}.validity",
+      "${item.subject}.coverage", "${item.subject}.fuzz", "${item.subject}.samples"]
     deps: [
-      stages/fuzz.py, stages/inputs.py, stages/judges.py, stages/launch.py, stages/methods.py,
-      stages/runner.py, fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/coverage, fuzzgan/data, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target, fuzzgan/training/aim.py,
-      fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity,
+      stages/fuzz.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/devices.py,
+      fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
+      fuzzgan/coverage, fuzzgan/data, fuzzgan/evaluation/settings.py, fuzzgan/fuzzing,
+      fuzzgan/imaging, fuzzgan/networks, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/aim.py, fuzzgan/training/drafts.py, fuzzgan/training/hinges.py,
+      fuzzgan/training/settings.py, fuzzgan/validity, fuzzgan/workflow/fuzz.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/methods.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors",
+      "artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors",
       "artifacts/${item.subject}-${item.budget}/results/calibrate.json",
       "artifacts/${item.subject}-${item.budget}/results/train_${item.variant}.json"]
@@ -217,18 +275,23 @@ stages:
     matrix: {subject: "${subjects}", budget: ["${budget}"]}
     cmd: python -m stages.baselines ${item.subject} ${item.budget}
     params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity", "${item.subject}.coverage",
-      "${item.subject}.samples", "${item.subject}.seeds", "${item.subject}.baselines"]
+      seed, device, "${item.subject}.split", "${item.subject}.validity",
+      "${item.subject}.coverage", "${item.subject}.samples", "${item.subject}.seeds",
+      "${item.subject}.baselines"]
     deps: [
-      stages/baselines.py, stages/inputs.py, stages/judges.py, stages/launch.py, stages/runner.py,
-      fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/baselines, fuzzgan/coverage, fuzzgan/data,
-      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py,
-      fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py,
-      fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py,
-      fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py, fuzzgan/networks/targets.py,
-      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target,
-      fuzzgan/training/hinges.py, fuzzgan/validity,
+      stages/baselines.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/baselines, fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
+      fuzzgan/coverage/settings.py, fuzzgan/data, fuzzgan/evaluation/settings.py,
+      fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
+      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
+      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
+      fuzzgan/networks/settings.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
+      fuzzgan/networks/weights.py, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/hinges.py, fuzzgan/validity, fuzzgan/workflow/inputs.py,
+      fuzzgan/workflow/judges.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
@@ -241,16 +304,20 @@ stages:
     matrix: {subject: "${subjects}", budget: ["${budget}"]}
     cmd: python -m stages.edit_real ${item.subject} ${item.budget}
     params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity", "${item.subject}.samples",
-      "${item.subject}.seeds"]
+      seed, device, "${item.subject}.split", "${item.subject}.validity",
+      "${item.subject}.samples", "${item.subject}.seeds"]
     deps: [
-      stages/edit_real.py, stages/inputs.py, stages/judges.py, stages/launch.py, stages/methods.py,
-      stages/runner.py, fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/baselines/seeds.py, fuzzgan/baselines/settings.py,
+      stages/edit_real.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/baselines/seeds.py, fuzzgan/baselines/settings.py, fuzzgan/coverage/criterion.py,
       fuzzgan/coverage/neuron_coverage.py, fuzzgan/data, fuzzgan/evaluation/settings.py,
       fuzzgan/fuzzing/methods.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks,
-      fuzzgan/target, fuzzgan/training/aim.py, fuzzgan/training/hinges.py,
-      fuzzgan/training/settings.py, fuzzgan/validity,
+      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
+      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
+      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/training/aim.py,
+      fuzzgan/training/drafts.py, fuzzgan/training/hinges.py, fuzzgan/training/settings.py,
+      fuzzgan/validity, fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py,
+      fuzzgan/workflow/methods.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
@@ -264,13 +331,19 @@ stages:
     matrix: {subject: "${subjects}", budget: ["${budget}"]}
     cmd: python -m stages.error_rate ${item.subject} ${item.budget}
     params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity", "${item.subject}.coverage"]
+      seed, device, "${item.subject}.split", "${item.subject}.validity",
+      "${item.subject}.coverage"]
     deps: [
-      stages/error_rate.py, stages/inputs.py, stages/judges.py, stages/launch.py, stages/runner.py,
-      fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/coverage, fuzzgan/data, fuzzgan/evaluation/quality.py,
-      fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target, fuzzgan/training/aim.py,
+      stages/error_rate.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/spreadsheet.py, fuzzgan/coverage, fuzzgan/data, fuzzgan/evaluation/quality.py,
+      fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/aim.py, fuzzgan/training/drafts.py,
       fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity,
+      fuzzgan/workflow/audit.py, fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
@@ -288,13 +361,16 @@ stages:
     cmd: python -m stages.inception_score ${item.subject} ${item.budget} ${item.variant}
     params: [device, "${item.subject}.inception_score"]
     deps: [
-      stages/inception_score.py, stages/inputs.py, stages/launch.py, stages/runner.py,
-      fuzzgan/compute.py, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/coverage/neuron_coverage.py, fuzzgan/data,
+      stages/inception_score.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py, fuzzgan/data,
       fuzzgan/evaluation/inception.py, fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/methods.py,
-      fuzzgan/fuzzing/samples.py, fuzzgan/imaging/edits.py, fuzzgan/imaging/operations.py,
-      fuzzgan/networks, fuzzgan/target, fuzzgan/training/aim.py, fuzzgan/training/hinges.py,
-      fuzzgan/training/settings.py,
+      fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/aim.py, fuzzgan/training/drafts.py,
+      fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/samples/${item.variant}"]
     outs:
       - artifacts/${item.subject}-${item.budget}/results/inception_score-${item.variant}.json
@@ -303,17 +379,21 @@ stages:
     matrix: {subject: "${subjects}", budget: ["${budget}"]}
     cmd: python -m stages.enhancement ${item.subject} ${item.budget}
     params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity", "${item.subject}.coverage",
-      "${item.subject}.fuzz", "${item.subject}.enhancement"]
+      seed, device, "${item.subject}.split", "${item.subject}.validity",
+      "${item.subject}.coverage", "${item.subject}.fuzz", "${item.subject}.enhancement"]
     deps: [
-      stages/enhancement.py, stages/inputs.py, stages/judges.py, stages/launch.py,
-      stages/methods.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/devices.py,
-      fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/coverage, fuzzgan/data,
-      fuzzgan/evaluation/enhancement.py, fuzzgan/evaluation/growth.py,
-      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks,
-      fuzzgan/target, fuzzgan/training/aim.py, fuzzgan/training/hinges.py,
-      fuzzgan/training/settings.py, fuzzgan/validity,
-      "artifacts/${item.subject}-${item.budget}/data.json",
+      stages/enhancement.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
+      fuzzgan/coverage/settings.py, fuzzgan/data, fuzzgan/evaluation/enhancement.py,
+      fuzzgan/evaluation/growth.py, fuzzgan/evaluation/settings.py, fuzzgan/fuzzing,
+      fuzzgan/imaging, fuzzgan/networks, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/aim.py, fuzzgan/training/drafts.py, fuzzgan/training/hinges.py,
+      fuzzgan/training/settings.py, fuzzgan/validity, fuzzgan/workflow/inputs.py,
+      fuzzgan/workflow/judges.py, fuzzgan/workflow/methods.py, fuzzgan/workflow/own_models.py,
+      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors",
@@ -331,14 +411,20 @@ stages:
       seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes,
       "${item.subject}.split", "${item.subject}.retrain"]
     deps: [
-      stages/retrain.py, stages/inputs.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      stages/retrain.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/data,
-      fuzzgan/evaluation/retraining.py, fuzzgan/fuzzing/samples.py, fuzzgan/networks/blocks.py,
+      fuzzgan/evaluation/retraining.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py,
+      fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py,
+      fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py,
       fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py, fuzzgan/networks/targets.py,
-      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target,
-      fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py,
-      fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
-      fuzzgan/training/steps.py, "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
+      fuzzgan/training/classifier.py, fuzzgan/training/graphs.py, fuzzgan/training/loop.py,
+      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/samples/${item.variant}"]
     outs:
@@ -350,14 +436,20 @@ stages:
     cmd: python -m stages.repair ${item.subject} ${item.budget}
     params: [seed, device, "${item.subject}.split", "${item.subject}.repair"]
     deps: [
-      stages/repair.py, stages/inputs.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      stages/repair.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/data,
-      fuzzgan/evaluation/retraining.py, fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/samples.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py,
-      fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py,
-      fuzzgan/target, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
-      fuzzgan/training/classifier.py, fuzzgan/training/graphs.py, fuzzgan/training/loop.py,
-      fuzzgan/training/settings.py, fuzzgan/training/steps.py,
+      fuzzgan/evaluation/retraining.py, fuzzgan/evaluation/settings.py,
+      fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
+      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
+      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
+      fuzzgan/networks/settings.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
+      fuzzgan/networks/weights.py, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py,
+      fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
+      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/samples",
@@ -373,14 +465,17 @@ stages:
     params: [seed, "${item.subject}"]
     deps: [
       stages/report.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/errors.py,
-      fuzzgan/files.py, fuzzgan/params.py, fuzzgan/settings.py, fuzzgan/baselines/settings.py,
-      fuzzgan/coverage, fuzzgan/data/images.py, fuzzgan/data/settings.py,
-      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing, fuzzgan/imaging,
-      fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py, fuzzgan/networks/editor.py,
-      fuzzgan/networks/generator.py, fuzzgan/networks/judges.py, fuzzgan/networks/scene_parts.py,
-      fuzzgan/networks/settings.py, fuzzgan/networks/weights.py, fuzzgan/report, fuzzgan/target,
-      fuzzgan/training/aim.py, fuzzgan/training/hinges.py, fuzzgan/training/settings.py,
-      fuzzgan/validity, "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/files.py, fuzzgan/params.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
+      fuzzgan/baselines/settings.py, fuzzgan/coverage/criterion.py,
+      fuzzgan/coverage/neuron_coverage.py, fuzzgan/coverage/ranges.py,
+      fuzzgan/coverage/settings.py, fuzzgan/data/images.py, fuzzgan/data/listing.py,
+      fuzzgan/data/settings.py, fuzzgan/evaluation/settings.py, fuzzgan/fuzzing, fuzzgan/imaging,
+      fuzzgan/networks, fuzzgan/own/settings.py, fuzzgan/report, fuzzgan/target/adapter.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/aim.py, fuzzgan/training/drafts.py, fuzzgan/training/hinges.py,
+      fuzzgan/training/settings.py, fuzzgan/validity, fuzzgan/workflow/stage.py,
+      "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/results",
       "artifacts/${item.subject}-${item.budget}/samples",
       "artifacts/${item.subject}-${item.budget}/suite-refereed",
@@ -396,10 +491,186 @@ stages:
 
   summary:
     cmd: python -m stages.summary
-    params: [subjects, budget]
+    params: [subjects, own, budget]
     deps: [
       stages/summary.py, stages/launch.py, stages/runner.py, fuzzgan/errors.py, fuzzgan/files.py,
       fuzzgan/settings.py, fuzzgan/report/markdown.py, fuzzgan/report/not_run.py,
-      fuzzgan/report/published.py, artifacts/findings]
+      fuzzgan/report/published.py, fuzzgan/workflow/stage.py, artifacts/findings]
     outs:
       - reports/README.md: {cache: false}
+
+  # The same scripts, for each subject under `own`. They read the settings that `own_inspect` chose.
+  own_inspect:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.inspect ${key} ${budget}
+      always_changed: true   # DVC cannot see a user's code, weights or images change.
+      deps: [
+        stages/inspect.py, stages/launch.py, stages/runner.py, fuzzgan/baselines,
+        fuzzgan/compute.py, fuzzgan/coverage, fuzzgan/data, fuzzgan/devices.py, fuzzgan/errors.py,
+        fuzzgan/evaluation, fuzzgan/files.py, fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks,
+        fuzzgan/own, fuzzgan/params.py, fuzzgan/settings.py, fuzzgan/target, fuzzgan/training,
+        fuzzgan/validity, fuzzgan/workflow, artifacts/checked.json]
+      outs:
+        - artifacts/${key}-${budget}/data.json
+        - artifacts/${key}-${budget}/results/inspect.json
+        - artifacts/${key}-${budget}/models
+        - artifacts/${key}-${budget}/settings
+
+  own_referee:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.train_judge ${key} ${budget} referee
+      params: [seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes]
+      deps: [
+        stages/launch.py, stages/runner.py, stages/train_judge.py, fuzzgan/compute.py, fuzzgan/data,
+        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/imaging, fuzzgan/networks,
+        fuzzgan/settings.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
+        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
+        "artifacts/${key}-${budget}/settings/referee.json"]
+      outs:
+        - artifacts/${key}-${budget}/weights/referee.safetensors
+        - artifacts/${key}-${budget}/results/train_judge-referee.json
+
+  own_auditor:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.train_judge ${key} ${budget} auditor
+      params: [seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes]
+      deps: [
+        stages/launch.py, stages/runner.py, stages/train_judge.py, fuzzgan/compute.py, fuzzgan/data,
+        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/imaging, fuzzgan/networks,
+        fuzzgan/settings.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
+        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
+        "artifacts/${key}-${budget}/settings/auditor.json"]
+      outs:
+        - artifacts/${key}-${budget}/weights/auditor.safetensors
+        - artifacts/${key}-${budget}/results/train_judge-auditor.json
+
+  own_calibrate:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.calibrate ${key} ${budget}
+      params: [seed, device]
+      deps: [
+        stages/calibrate.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/data,
+        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/imaging, fuzzgan/networks,
+        fuzzgan/settings.py, fuzzgan/target, fuzzgan/validity, fuzzgan/workflow,
+        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
+        "artifacts/${key}-${budget}/settings/validity.json",
+        "artifacts/${key}-${budget}/weights/referee.safetensors"]
+      outs:
+        - artifacts/${key}-${budget}/results/calibrate.json
+
+  own_warm_start:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.warm_start ${key} ${budget}
+      params: [seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes]
+      deps: [
+        stages/launch.py, stages/runner.py, stages/warm_start.py, fuzzgan/compute.py, fuzzgan/data,
+        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/imaging, fuzzgan/networks,
+        fuzzgan/settings.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
+        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
+        "artifacts/${key}-${budget}/settings/gan.json",
+        "artifacts/${key}-${budget}/settings/warm_start.json"]
+      outs:
+        - artifacts/${key}-${budget}/weights/clean_generator.safetensors
+        - artifacts/${key}-${budget}/weights/clean_discriminator.safetensors
+        - artifacts/${key}-${budget}/results/warm_start.json
+
+  own_train_refereed:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.train_refereed ${key} ${budget}
+      params: [
+        seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes, lambda1, lambda2]
+      deps: [
+        stages/launch.py, stages/runner.py, stages/train_refereed.py, fuzzgan/compute.py,
+        fuzzgan/coverage, fuzzgan/data, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
+        fuzzgan/imaging, fuzzgan/networks, fuzzgan/settings.py, fuzzgan/target, fuzzgan/training,
+        fuzzgan/validity, fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
+        "artifacts/${key}-${budget}/results/inspect.json",
+        "artifacts/${key}-${budget}/settings/refereed.json",
+        "artifacts/${key}-${budget}/settings/coverage.json",
+        "artifacts/${key}-${budget}/weights/referee.safetensors",
+        "artifacts/${key}-${budget}/weights/clean_generator.safetensors",
+        "artifacts/${key}-${budget}/weights/clean_discriminator.safetensors",
+        "artifacts/${key}-${budget}/results/calibrate.json"]
+      outs:
+        - artifacts/${key}-${budget}/weights/refereed.safetensors
+        - artifacts/${key}-${budget}/weights/ranges.safetensors
+        - artifacts/${key}-${budget}/results/train_refereed.json
+
+  own_fuzz:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.fuzz ${key} ${budget} refereed
+      params: [seed, device]
+      deps: [
+        stages/fuzz.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/coverage,
+        fuzzgan/data, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/evaluation, fuzzgan/files.py,
+        fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/settings.py,
+        fuzzgan/spreadsheet.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity,
+        fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
+        "artifacts/${key}-${budget}/results/inspect.json",
+        "artifacts/${key}-${budget}/settings/validity.json",
+        "artifacts/${key}-${budget}/settings/coverage.json",
+        "artifacts/${key}-${budget}/settings/fuzz.json",
+        "artifacts/${key}-${budget}/settings/samples.json",
+        "artifacts/${key}-${budget}/weights/referee.safetensors",
+        "artifacts/${key}-${budget}/weights/clean_generator.safetensors",
+        "artifacts/${key}-${budget}/weights/refereed.safetensors",
+        "artifacts/${key}-${budget}/weights/ranges.safetensors",
+        "artifacts/${key}-${budget}/results/calibrate.json",
+        "artifacts/${key}-${budget}/results/train_refereed.json"]
+      outs:
+        - artifacts/${key}-${budget}/suite-refereed
+        - artifacts/${key}-${budget}/samples/ours/refereed.safetensors
+
+  own_audit:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.audit ${key} ${budget}
+      params: [seed, device]
+      deps: [
+        stages/audit.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/coverage,
+        fuzzgan/data, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/evaluation, fuzzgan/files.py,
+        fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/settings.py,
+        fuzzgan/spreadsheet.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity,
+        fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
+        "artifacts/${key}-${budget}/results/inspect.json",
+        "artifacts/${key}-${budget}/settings/validity.json",
+        "artifacts/${key}-${budget}/settings/coverage.json",
+        "artifacts/${key}-${budget}/weights/referee.safetensors",
+        "artifacts/${key}-${budget}/weights/auditor.safetensors",
+        "artifacts/${key}-${budget}/weights/ranges.safetensors",
+        "artifacts/${key}-${budget}/results/calibrate.json",
+        "artifacts/${key}-${budget}/suite-refereed",
+        "artifacts/${key}-${budget}/samples/ours/refereed.safetensors"]
+      outs:
+        - artifacts/${key}-${budget}/results/audit.json
+
+  own_report:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.run_report ${key} ${budget}
+      deps: [
+        stages/launch.py, stages/run_report.py, stages/runner.py, fuzzgan/compute.py,
+        fuzzgan/coverage, fuzzgan/data, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
+        fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/report, fuzzgan/settings.py,
+        fuzzgan/spreadsheet.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity,
+        fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
+        "artifacts/${key}-${budget}/results/inspect.json",
+        "artifacts/${key}-${budget}/settings/referee.json",
+        "artifacts/${key}-${budget}/settings/auditor.json",
+        "artifacts/${key}-${budget}/results/calibrate.json",
+        "artifacts/${key}-${budget}/results/audit.json", "artifacts/${key}-${budget}/suite-refereed"]
+      outs:
+        - artifacts/findings/${key}-${budget}.md
+        - reports/${key}-${budget}/README.md: {cache: false}
+        - reports/${key}-${budget}/figures: {cache: false}
+        - reports/${key}-${budget}/audit.csv: {cache: false}
+        - reports/${key}-${budget}/already_wrong.csv: {cache: false}
+      metrics:
+        - reports/${key}-${budget}/metrics.json: {cache: false}

@@ -482,6 +482,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       lambda2: 0.5
       steps: {smoke: 4, quick: 600, full: 20000}
       rare: {images: 300}
+    coverage: {threshold: 0.6}
     fuzz: {patience: 500, attempts_per_neuron: 3, max_attempts: {smoke: 50, quick: 4000, full: 50000}}
     samples: {candidates: {smoke: 40, quick: 1000, full: 10000}}
     retrain: {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0001, images: 8000, repeats: 2}

@@ -43,10 +43,10 @@ def _our_epoch(folder: Path, each: int) -> float:
     import torch
 
     from fuzzgan.compute import Compute
-    from fuzzgan.data.lsun import open_store
+    from fuzzgan.data.mapped import open_store
     from fuzzgan.training.batches import Batches
 
-    images = open_store(folder / "store", each * len(CATEGORIES), SIDE)
+    images = open_store(folder / "store", each * len(CATEGORIES), (3, SIDE, SIDE))
     started = time.perf_counter()
     batches = Batches(images, BATCH, Compute(torch.device("cpu"), seed=0))
     for step in range(batches.per_epoch):

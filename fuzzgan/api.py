@@ -153,7 +153,7 @@ def check(
     referee: AnyModel | None = None,
     settings: Settings = None,
 ) -> Check:
-    """Try `model` on a sample of `data`. Raises FuzzGANError, with the likely cure, if it is unfit."""
+    """Try `model` on a sample of `data`. If it is unfit, FuzzGANError gives the likely cure."""
     _, inspection = _inspect(model, data, Path(), classes, referee, None, settings)
     found, plan, network = inspection.found, inspection.plan, inspection.found.network
     return Check(
@@ -222,7 +222,8 @@ def run_subject(
     if subject not in BUILT_IN:
         raise FuzzGANError(f"The subject {subject!r} is not one of {', '.join(BUILT_IN)}.")
     general, changes = _general(budget, settings)
-    params = default_params() | {"budget": general.budget, "subjects": [subject], "own": {}}
+    params = default_params()
+    params |= {"budget": general.budget, "subjects": [subject], "own": {}}
     changes = {key.removeprefix(f"{subject}."): value for key, value in changes.items()}
     params[subject] = changed(at_budget(params[subject], general.budget, subject), changes)
     sections = check_params(params)[subject].model_dump()
@@ -281,7 +282,7 @@ def retrain(
     referee: nn.Module | str | None = None,
     settings: Settings = None,
 ) -> Repair:
-    """Retrain a copy of a run's model on its suite, or on `suite`, and save the weights as `out`."""
+    """Retrain a copy of a run's model on its suite, or on `suite`. The weights go to `out`."""
     if Path(out).suffix != ".safetensors" or Path(out).exists():
         raise FuzzGANError(f"{out} should be a new file whose name ends in .safetensors.")
     stage, changes = _open(run, model, referee, settings)

@@ -82,7 +82,7 @@ def batch_size_for(shape: Sequence[int]) -> int:
 
 
 def batches_of(pixels: Tensor) -> tuple[Tensor, ...]:
-    return pixels.split(batch_size_for(pixels.shape[1:]))
+    return tuple(pixels.split(batch_size_for(pixels.shape[1:])))
 
 
 def in_batches(function: Callable[..., Tensor], *inputs: Tensor, size: int = 0) -> Tensor:

@@ -85,7 +85,7 @@ def test_missing_inception_weights_name_both_ways_out(tmp_path, compute):
 
 
 def test_each_neuron_is_measured_on_the_images_aimed_at_it():
-    method = Method(TARGET, lambda _, neurons: scripted((neurons % 3).tolist()) / 255, False)
+    method = Method(TARGET, lambda _, neurons, __: scripted((neurons % 3).tolist()) / 255, False)
     aimed = aimed_statistics(method, torch.arange(TARGET.neurons), 6, 0.6)
     real = neuron_statistics(TARGET, CANDIDATES.pixels, 0.6)
     assert aimed["activations"].tolist() == [6] * 6

@@ -9,12 +9,15 @@ import torch
 from PIL import Image
 from scipy.spatial.distance import pdist
 
+from fuzzgan.coverage.neuron_coverage import NeuronCoverage
+from fuzzgan.coverage.nlc import LayerCovariance
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.fuzzing.loop import Findings, fuzz
-from fuzzgan.fuzzing.methods import Method, unaimed
+from fuzzgan.fuzzing.methods import Method, Seeds, unaimed
 from fuzzgan.fuzzing.samples import halve
 from fuzzgan.fuzzing.settings import FuzzSettings
 from fuzzgan.fuzzing.suite import load_suite, save_suite
+from fuzzgan.fuzzing.tracker import Tracker
 from fuzzgan.networks.weights import fingerprint
 from fuzzgan.target.model import Target
 from tests.making import Reads, reading_judge, scripted
@@ -24,17 +27,19 @@ TARGET = Target(Reads(0, 3), ["logits", "softmax"], (1, 3, 4))
 
 
 def method(answer=lambda _, neurons: neurons % 3, shows=lambda classes: classes, refereed=False):
-    def draw(classes, neurons):
+    def draw(classes, neurons, _):
         rows = scripted(answer(classes, neurons).tolist(), shows(classes).tolist()) / 255
         return torch.cat([rows, torch.rand(len(rows), 1, 1, 4)], 2)
 
     return Method(TARGET, draw, refereed)
 
 
-def run(generator, radius=0.0, **changes):
+def run(generator, radius=0.0, criterion=None, only_gains=False, **changes):
     limits = {"desired_coverage": 1, "min_tests": 0, "max_tests": 50, "max_attempts": 400}
-    settings = FuzzSettings(**limits | {"attempts_per_neuron": 1000, "batch_size": 32} | changes)
-    return fuzz(generator, reading_judge(1), radius, 0.6, settings, progress=False)
+    limits |= {"attempts_per_neuron": 1000, "batch_size": 32, "patience": None}
+    criterion = criterion or NeuronCoverage(TARGET.layer_sizes, 0.6)
+    tracker = Tracker(criterion, FuzzSettings(**limits | changes), only_gains)
+    return fuzz(generator, reading_judge(1), radius, tracker, progress=False)
 
 
 @pytest.mark.parametrize("batch_size", [1, 7, 200])
@@ -43,7 +48,7 @@ def test_every_test_is_aimed_at_a_neuron_that_is_still_uncovered(batch_size):
     assert found.stopped == "coverage"
     assert sorted((found.neurons % 3).tolist()) == [0, 1, 2]
     assert (found.predicted != found.tests.labels).all()
-    assert found.active.any(0).all()
+    assert (found.coverage, len(found.uncovered)) == (1, 0)
 
 
 @pytest.mark.parametrize("batch_size", [1, 64])
@@ -71,18 +76,54 @@ def test_a_target_that_is_never_wrong_stops_at_the_attempt_limit():
 def test_an_unreachable_neuron_does_not_take_over_the_suite():
     found = run(method(answer=lambda _, neurons: neurons % 2), max_tests=200, attempts_per_neuron=5)
     assert (len(found.tests), found.stopped) == (200, "size")
-    assert found.active.any(0).tolist() == [True, True, False] * 2
+    assert found.uncovered.tolist() == [2, 5]
     assert max(Counter(found.neurons.tolist()).values()) < 60
 
 
+def test_a_fruitless_search_ends_with_its_patience():
+    found = run(method(answer=lambda classes, _: classes), patience=70)
+    assert (found.attempts, found.stopped) == (70, "patience")
+
+
+def test_a_criterion_can_decide_what_is_kept():
+    generator = method(answer=lambda _, neurons: neurons % 2)
+    assert len(run(generator).tests) > 10
+    assert sorted(run(generator, only_gains=True).predicted.tolist()) == [0, 1]
+
+
+def test_each_test_kept_for_nlc_raises_it():
+    found = run(method(), criterion=LayerCovariance([3, 3]), only_gains=True)
+    again, values = LayerCovariance([3, 3]), []
+    for pixels in found.tests.pixels:
+        again.add(again.read(TARGET.observe(pixels[None] / 255, signed=True)))
+        values.append(again.total())
+    assert 2 <= len(values) < 50
+    assert values == sorted(set(values))
+
+
+def test_every_seed_has_its_turn_before_any_has_two(data):
+    seeds = Seeds(data.test, torch.tensor([3, 5, 8, 9]))
+    dealt = torch.cat([seeds.deal(3) for _ in range(4)]).view(3, 4)
+    assert dealt.sort().values.tolist() == [[3, 5, 8, 9]] * 3
+
+
+def test_a_spreadsheet_runs_no_name_as_a_formula(tmp_path, data, target):
+    classes, names = ["=1+1", "-2", "'q"], ["@a.png", "+b.png", "c.png"]
+    save_suite(tmp_path, findings_of(data.test[:3], target), target, classes, {}, names)
+    cells = pd.read_csv(tmp_path / "manifest.csv", dtype=str).to_numpy().ravel()
+    assert not [cell for cell in cells if cell[0] in "=+-@"]
+    suite = load_suite(tmp_path)
+    assert (suite.sources, suite.tests.labels.tolist()) == (names, [0, 1, 2])
+
+
 def test_a_tie_is_not_an_error():
-    blank = Method(TARGET, lambda classes, _: torch.zeros(len(classes), 1, 3, 4), refereed=False)
+    blank = Method(TARGET, lambda classes, *_: torch.zeros(len(classes), 1, 3, 4), refereed=False)
     assert len(run(blank).tests) == 0
 
 
 def test_verdicts_are_taken_on_8_bit_pixels():
-    def draw(classes, neurons):
-        return 0.0019 * method().draw(classes, neurons)
+    def draw(classes, neurons, _):
+        return 0.0019 * method().draw(classes, neurons, None)
 
     assert len(run(Method(TARGET, draw, refereed=False)).tests) == 0
 
@@ -110,16 +151,16 @@ def test_halves_share_nothing(data):
 
 def findings_of(images, target):
     count = len(images)
-    active = torch.ones(count, target.neurons, dtype=torch.bool)
-    active[:, 1] = False
-    neurons = torch.arange(count)
-    return Findings(images, (images.labels + 1) % 3, neurons, torch.ones(count), active, 99, "size")
+    rows, wrong = torch.arange(count), (images.labels + 1) % 3
+    return Findings(
+        images, rows, wrong, rows, torch.ones(count), 99, "size", 0.5, torch.tensor([1])
+    )
 
 
 @pytest.mark.parametrize("count", [0, 9])
 @pytest.mark.parametrize("channels", [1, 3])
 def test_a_suite_reads_back_exactly(tmp_path, data, target, count, channels):
-    images, classes = data.test[:count], ["007", "NA", '../é, "x"']
+    images, classes = data.test[:count], ["007", "=NA", '../é, "x"' * 40]
     images = type(images)(images.pixels[:, :channels], images.labels)
     save_suite(tmp_path / "suite", findings_of(images, target), target, classes, {"seed": 5})
     suite = load_suite(tmp_path / "suite")
@@ -136,8 +177,8 @@ def saved(tmp_path, data, target):
 
 
 def test_the_suite_format(saved, target):
-    row = pd.read_csv(saved / "manifest.csv").iloc[1].tolist()
-    assert row == ["b/000001.png", "b", "c", "conv1:1", 1.0]
+    row = pd.read_csv(saved / "manifest.csv", keep_default_na=False).iloc[1].tolist()
+    assert row == ["b/000001.png", "b", "c", "conv1:1", 1.0, ""]
     with Image.open(saved / row[0]) as image:
         assert (image.mode, image.size) == ("RGB", (18, 13))
     expected = {"format_version": 1, "seed": 5, "candidates": 99, "uncovered": ["conv1:1"]}

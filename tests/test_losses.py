@@ -74,7 +74,7 @@ def test_lambdas_and_rarity_weigh_the_aim(target, data, smoke):
     assert neuron.min() > 0
     aim = Aim(target, settings, ["conv2:1"])
     expected = 3 * error + tensor([0, 7, 7 * settings.rare.weight]) * neuron
-    torch.testing.assert_close(aim(images, classes, neurons), expected)
+    torch.testing.assert_close(aim.loss(seen, classes, neurons, 0 * neurons), expected)
     counts = aim.neurons_to_practise(100_000).bincount()
     assert counts[9] / counts[8] == pytest.approx(settings.rare.practice, rel=0.1)
 

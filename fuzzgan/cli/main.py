@@ -1,12 +1,14 @@
 """The command's entry point and exit status."""
 
 import sys
+import traceback
 from collections.abc import Sequence
 
 from fuzzgan.cli.options import build_parser
 from fuzzgan.errors import guarded
 
 FAILED_GATE = 1
+CRASHED = 3
 INTERRUPTED = 130
 
 
@@ -19,4 +21,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         print("\nInterrupted. A run goes on from here if you give it again.", file=sys.stderr)
         sys.exit(INTERRUPTED)
+    except Exception:
+        traceback.print_exc()
+        sys.exit(CRASHED)  # Python's own 1 would look like a failed gate.
     sys.exit(0 if passed else FAILED_GATE)

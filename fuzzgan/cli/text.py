@@ -50,7 +50,8 @@ def _run(result: api.Run) -> str:
     ]
     if result.already_wrong is not None:
         lines.append(f"The model already gets {result.already_wrong:,} held-out images wrong.")
-    lines += [f"Warning: {problem}" for problem in result.problems]
+    if result.problems:
+        lines.append("A check failed, so do not trust these figures. The report says why.")
     return "\n".join([*lines, f"Suite:  {result.suite}", f"Report: {result.report}"])
 
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from fuzzgan.data.listing import Listing, files_part, split_named
+from fuzzgan.data.listing import Listing, Part, composed, files_part, split_named
 from fuzzgan.data.pictures import EXTENSIONS
 from fuzzgan.errors import FuzzGANError
 
@@ -60,6 +60,22 @@ def _split_folders(root: Path) -> dict[Path, str | None]:
     return splits
 
 
+def list_loose(root: Path) -> Listing | None:
+    """The images of a folder that has no subfolders, all under one label."""
+    if subfolders(root) or not _holds_images(root):
+        return None
+    names = sorted(path.name for path in root.iterdir() if _is_image(path.name))
+    part = files_part(None, root, names, [root.name] * len(names))
+    return Listing([part], [root / name for name in names])
+
+
+def _is_unlabelled(part: Part, parts: list[Part]) -> bool:
+    """As test/unknown/ and val/images/ are."""
+    known = {composed(label) for each in parts if each.split == "train" for label in {*each.labels}}
+    labels = set(map(composed, {*part.labels}))
+    return len(labels) == 1 and bool(known) and not labels & known
+
+
 def list_folders(root: Path) -> Listing:
     splits = _split_folders(root)
     parts, empty = [], []
@@ -82,5 +98,8 @@ def list_folders(root: Path) -> Listing:
             f"{root} holds no labelled images. Give a folder with a subfolder for each class, a "
             "CSV file of paths and labels, an .npz file, or a folder of IDX files or LSUN lmdbs."
         )
+    unlabelled = [part for part in parts if _is_unlabelled(part, parts)]
+    skipped += [f"{part.names[0].rpartition('/')[0]}/" for part in unlabelled]
+    parts = [part for part in parts if part not in unlabelled]
     paths = [root / name for part in parts for name in part.names]
     return Listing(parts, paths, empty_classes=empty, skipped=skipped)

@@ -17,7 +17,7 @@ Raw = Path | bytes | NDArray[Any]
 MAX_CLASSES = 100_000
 _SPLIT_WORDS = {
     "train": ("train", "training"),
-    "validation": ("val", "valid", "validation", "dev"),
+    "validation": ("val", "valid", "validation", "dev", "eval"),
     "test": ("test", "testing", "t10k"),
 }
 
@@ -56,8 +56,8 @@ def files_part(split: str | None, root: Path, names: list[str], labels: list[str
 
 
 def split_named(name: str) -> str | None:
-    """Reads "Train", "seg_train" and "x_train" alike."""
-    words = re.split(r"[\W_]+", name.lower())
+    """Reads "Train", "seg_train", "TrainSet" and "train2017" alike."""
+    words = [re.sub(r"(set|data|\d+)$", "", word) for word in re.split(r"[\W_]+", name.lower())]
     return next((split for split, known in _SPLIT_WORDS.items() if {*known} & {*words}), None)
 
 

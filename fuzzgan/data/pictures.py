@@ -21,7 +21,7 @@ DECODING_ERRORS = (OSError, ValueError, EOFError, SyntaxError, Image.Decompressi
 def to_bytes(values: NDArray[Any], white: int) -> NDArray[np.uint8]:
     if values.dtype == np.uint8:
         return values
-    return (values * (255 / white)).clip(0, 255).round().astype(np.uint8)
+    return np.asarray((values.astype(np.float32) * (255 / white)).clip(0, 255).round(), np.uint8)
 
 
 def _plain(image: Image.Image) -> Image.Image:

@@ -22,6 +22,8 @@ T = TypeVar("T")
 SPLITS = ("train", "validation", "test")
 PICTURES_AT_ONCE = 256
 MAX_NAMED = 20
+# A smaller split that is dwarfed by the other held-out one is cut anew.
+MIN_SPLIT = 200
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Selection:
             except DECODING_ERRORS as error:
                 return error
 
-        bad = []
+        bad: list[str] = []
         with reading(self.path), ThreadPoolExecutor(os.cpu_count()) as pool:
             for number, part in enumerate(self.listing.parts):
                 places = np.flatnonzero(self.rows[:, 0] == number)
@@ -97,8 +99,10 @@ class Selection:
             )
 
 
-def select_all(path: Path, classes: Sequence[str] | None, settings: ReadingSettings) -> Selection:
-    listing = list_data(path, settings.max_train)
+def select_all(
+    path: Path, classes: Sequence[str] | None, settings: ReadingSettings, labelled: bool = True
+) -> Selection:
+    listing = list_data(path, settings.max_train, labelled)
     names, place = class_indices(listing, classes)
     rows = [
         (number, row, place[label])
@@ -121,7 +125,7 @@ def split_up(images: Selection, settings: ReadingSettings) -> dict[str, Selectio
         mixed = images.mixed()
         cut = round(settings.held_out_share * len(mixed))
         train, validation, test = mixed[cut:], mixed[:cut], mixed[:0]
-    if not (validation and test):
+    if min(len(validation), len(test)) < min(MIN_SPLIT, (len(validation) + len(test)) / 5):
         held_out = (validation + test).mixed()
         cut = round(settings.validation_share * len(held_out))
         validation, test = held_out[:cut], held_out[cut:]
@@ -130,6 +134,6 @@ def split_up(images: Selection, settings: ReadingSettings) -> dict[str, Selectio
     splits = {name: part.mixed()[:limit] for name, part, limit in parts}
     if not all(splits.values()) or len(splits["train"]) < 2:
         raise FuzzGANError(
-            f"{images.path} has too few images ({len(images)}) to train on some and hold out others."
+            f"{images.path} has too few images ({len(images)}) to train on and to hold out."
         )
     return splits

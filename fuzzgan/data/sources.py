@@ -9,7 +9,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from fuzzgan.data import idx, lmdbs
-from fuzzgan.data.folders import list_folders, subfolders
+from fuzzgan.data.folders import list_folders, list_loose, subfolders
 from fuzzgan.data.listing import Listing, Part, Raw, split_named
 from fuzzgan.data.npz import list_npz
 from fuzzgan.data.tables import list_table
@@ -43,8 +43,8 @@ def _list_lmdbs(found: dict[Path, re.Match[str]], limit: int) -> Listing:
     return Listing(parts, [folder / "data.mdb" for folder in found])
 
 
-def list_data(path: Path, limit: int) -> Listing:
-    """No more than `limit` images will be wanted of any class."""
+def list_data(path: Path, limit: int, labelled: bool) -> Listing:
+    """No more than `limit` images will be wanted of any class, and labels only if `labelled`."""
     with reading(path):
         if path.suffix.lower() in (".csv", ".tsv") and not path.is_dir():
             return list_table(path)
@@ -58,4 +58,4 @@ def list_data(path: Path, limit: int) -> Listing:
             return idx.list_idx(images)
         if found := {p: name for p in subfolders(path) if (name := LMDB.fullmatch(p.name))}:
             return _list_lmdbs(found, limit)
-        return list_folders(path)
+        return (not labelled and list_loose(path)) or list_folders(path)

@@ -25,7 +25,7 @@ from fuzzgan.networks.weights import fingerprint
 from fuzzgan.own.examination import PROBE_IMAGES, fit_to
 from fuzzgan.target import preflight
 from fuzzgan.target.adapter import Adapter
-from fuzzgan.target.fitting import fit
+from fuzzgan.target.fitting import fit, published
 from fuzzgan.target.layers import find_layers
 from fuzzgan.target.loading import load_model
 from fuzzgan.target.model import Target
@@ -48,12 +48,14 @@ def _fit_to_suite(
     """What the user has not said is as it was for the suite's own target."""
     if not suite.tests:
         raise FuzzGANError(f"The suite in {folder} has no tests.")
-    usual = suite.summary["preprocessing"] or {}
-    values = {key: getattr(settings, key) or usual.get(key) for key in ("mean", "std")}
     size = settings.size or tuple(suite.summary["image_shape"][1:])
-    settings = settings.model_copy(update=values | {"size": size})
+    model = load_model(settings.model_copy(update={"size": size}), Path(), given)
+    # Another of timm's architectures has a normalisation of its own.
+    named = published(settings, model).get("architecture")
+    usual = named in (None, suite.summary["timm_architecture"]) and suite.summary["preprocessing"]
+    values = {key: getattr(settings, key) or (usual or {}).get(key) for key in ("mean", "std")}
+    settings = settings.model_copy(update=values)
     probe = to_float(suite.tests.pixels[:PROBE_IMAGES].repeat(2, 1, 1, 1))
-    model = load_model(settings, Path(), given)
     network = fit(settings, model, size, probe, len(suite.summary["classes"]))
     preflight.check_outputs(network, probe)
     return network, probe
@@ -117,7 +119,11 @@ def coverage_of(
 ) -> Coverage:
     if unknown := [name for name in wanted or () if name not in CRITERIA]:
         raise FuzzGANError(f"There is no criterion {unknown[0]}. There are: {', '.join(CRITERIA)}")
-    training = _training_images(select_all(reference, None, reading)) if reference else None
+    training = (
+        _training_images(select_all(reference, None, reading, labelled=False))
+        if reference
+        else None
+    )
     ranges = None
 
     def blocks(images: Selection) -> Iterator[Tensor]:
@@ -135,7 +141,7 @@ def coverage_of(
             ranges = Ranges.load(data / RANGES)
         count, tested = len(suite.tests), iter(batches_of(suite.tests.pixels))
     else:
-        images = select_all(data, None, reading)
+        images = select_all(data, None, reading, labelled=False)
         if has_splits(images):
             training = training or _training_images(images)
             images = images.of_split("validation") + images.of_split("test")
@@ -145,7 +151,7 @@ def coverage_of(
     if training and {*(wanted or CRITERIA)} & {*NEED_RANGES}:
         sample = blocks(training[: coverage.range_images])
         ranges = measure_ranges(seen for block in sample for seen in target.stream(block, True))
-    not_run = {}
+    not_run: dict[str, str] = {}
     if not wanted and not ranges:
         not_run |= dict.fromkeys(NEED_RANGES, "it needs training images: give --reference")
     if not wanted and not fits_in_memory(target.layer_sizes):

@@ -85,6 +85,7 @@ def _confusions_sheet(results: RunResults) -> Figure:
 
 
 def write_run_report(results: RunResults, folder: Path) -> None:
+    (folder / "figures").mkdir(parents=True, exist_ok=True)
     if results.confirmed:
         save_figure(_faults_sheet(results), folder / "figures" / "faults.png")
         save_figure(_confusions_sheet(results), folder / "figures" / "confusions.png")

@@ -31,8 +31,11 @@ class Adapter(nn.Module):
         self.model, self.preprocessing = model, preprocessing
         self.layout = torch.contiguous_format
         self.normalise_by(preprocessing.mean, preprocessing.std)
-        calls, output = self.trace(probe)
-        self.reading = read_outputs(output, calls, len(probe), classes)
+        # With images that the model is unsure of, too.
+        noise = torch.rand(probe[:1].shape, generator=torch.Generator().manual_seed(0))
+        varied = torch.cat([probe, probe.mean(0, keepdim=True), noise])
+        calls, output = self.trace(varied)
+        self.reading = read_outputs(output, calls, len(varied), classes)
         self.training = False
         with torch.no_grad():
             self.classes = self(probe).shape[1]
@@ -73,6 +76,8 @@ class Adapter(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         if not len(images):
             return images.new_zeros(0, self.classes)
+        if len(images) == 1:  # A model that calls squeeze() would lose the batch's axis.
+            return self.forward(images.expand(2, -1, -1, -1))[:1]
         given: list[Tensor] = []
         with ExitStack() as hooks:
             if source := self.reading.source:

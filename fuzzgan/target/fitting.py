@@ -57,8 +57,6 @@ def fit(
         try:
             return Adapter(model, preprocessing, probe, classes)
         except FuzzGANError as error:
-            if error.__cause__ is None:  # It ran, and gave no scores.
-                raise
             failures.append(str(error))
     raise FuzzGANError(
         "\n".join([*failures, "Check --size, and that --mean has one value a channel."])

@@ -23,6 +23,7 @@ from fuzzgan.target.state import TORCHSCRIPT, is_torchscript, load_state, read_s
 
 # Stands in settings for a model that was handed over as an object.
 IN_MEMORY = "a Python object"
+_NEIGHBOURS: list[str] = []
 _CPU = Compute(torch.device("cpu"), seed=0)
 
 
@@ -37,11 +38,25 @@ def users_code(doing: str) -> Iterator[None]:
         raise FuzzGANError(f"{doing} failed with {type(error).__name__}: {error!s:.500}") from error
 
 
-def _import(place: str, root: Path) -> Any:
-    path = (root / Path(place).expanduser()).resolve()
-    folder = str(path.parent if place.endswith(".py") else root.resolve())
-    if folder not in sys.path:
-        sys.path.insert(0, folder)  # It stays, for what the model imports as it runs.
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Two versions of a model may each have a file of one name. Neither may get the other's."""
+    for name in _NEIGHBOURS:
+        sys.modules.pop(name, None)
+    _NEIGHBOURS.clear()
+    # It stays on the path, for what the model imports as it runs.
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
+    known = set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in sys.modules.keys() - known:
+            file = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
+            if file.startswith(str(folder / name.partition(".")[0])):
+                _NEIGHBOURS.append(name)
+
+
+def _import(place: str, path: Path) -> Any:
     if not place.endswith(".py"):
         return importlib.import_module(place)
     if not path.is_file():
@@ -98,8 +113,10 @@ def _build(settings: ModelSettings, root: Path, weights: Path | None) -> Any:
             f"Cannot tell what the model {spec} is. Give file.py:name, package.module:name or "
             "timm:NAME, and a file of weights with --weights."
         )
-    named = reduce(getattr, name.split("."), _import(place, root))
-    return named if isinstance(named, nn.Module) else named()
+    path = (root / Path(place).expanduser()).resolve()
+    with _importing_from(path.parent if place.endswith(".py") else root.resolve()):
+        named = reduce(getattr, name.split("."), _import(place, path))
+        return named if isinstance(named, nn.Module) else named()
 
 
 def _copy(model: nn.Module) -> nn.Module:

@@ -42,7 +42,7 @@ class Tap:
         features = features if signed else features.abs()
         if features.ndim > 2:
             features = features.flatten(2).mean(2, dtype=torch.float32)
-        if len(features) != images:  # A row for each window of each image.
+        if len(features) != images:  # Several rows an image, as for windows.
             features = features.unflatten(0, (images, -1)).mean(1)
         return features.float()
 

@@ -79,7 +79,8 @@ def read_outputs(output: Any, calls: list[Call], images: int, classes: int | Non
     binary = scores.shape[1] == 1
 
     def given_by(call: Call, squash: Any) -> bool:
-        return torch.allclose(squash(call.value.reshape(scores.shape)), scores, atol=1e-6)
+        # Relative even for tiny values, or one member of a confident ensemble would match.
+        return torch.allclose(squash(call.value.reshape(scores.shape)), scores, 1e-4, SMALLEST)
 
     if any(isinstance(c.module, WEIGHTED) and given_by(c, torch.clone) for c in alike):
         return Reading(place, "logits")

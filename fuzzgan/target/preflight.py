@@ -26,8 +26,8 @@ SIGNIFICANCE = 0.01
 def gflops(network: Adapter, probe: Tensor) -> float:
     """For one image."""
     with torch.enable_grad(), FlopCounterMode(display=False) as counter:
-        network(probe[:1].clone().requires_grad_())
-    return counter.get_total_flops() / 1e9
+        network(probe[[0, 0]].requires_grad_())
+    return float(counter.get_total_flops()) / 2e9
 
 
 def check_classes(network: Adapter, classes: Sequence[str], owner: str = "data") -> None:
@@ -78,7 +78,7 @@ def check_gradients(network: Adapter, probe: Tensor) -> None:
 
 def _normalisations(pixels: Tensor, channels: int) -> Iterator[tuple[list[float], list[float]]]:
     images = to_float(pixels[:64])
-    yield from (([0], [1]), ([0.5], [0.5]), ([0], [1 / 255]))
+    yield from (([0.0], [1.0]), ([0.5], [0.5]), ([0.0], [1 / 255]))
     yield IMAGENET if channels == 3 else ([0.1307], [0.3081])
     yield [round(images.mean().item(), 3)], [max(round(images.std().item(), 3), 0.001)]
 

@@ -10,6 +10,7 @@ MAX_SIDE = 1024
 
 def _listed(value: Any) -> Any:
     """One number, a list, or text such as "0.5,0.5,0.5" or "96x128"."""
+    value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str):
         return [part for part in re.split(r"[\s,x×()\[\]]+", value) if part]
     return [value] if isinstance(value, int | float) else value
@@ -21,7 +22,7 @@ def _sides(value: Any) -> Any:
 
 
 def _one_or_three(value: Any) -> Any:
-    if len(values := _listed(value)) not in (1, 3):
+    if not isinstance(values := _listed(value), list | tuple) or len(values) not in (1, 3):
         raise ValueError("give one value, or one for each of red, green and blue")
     return values
 

@@ -3,6 +3,7 @@
 import pickle
 import zipfile
 from argparse import Namespace
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -25,8 +26,14 @@ TORCHSCRIPT = (
 USUAL_KEYS = ("state_dict", "model_state_dict", "model", "model_state", "net")
 # Plain data that training scripts often save beside the weights.
 HARMLESS: list[Any] = [
-    *(Namespace, np.dtype, np.float64(0).__reduce__()[0]),
-    *(type(np.dtype(kind)) for kind in ("f4", "f8", "i8")),
+    *(Namespace, Path, type(Path()), defaultdict, list, dict, int, float, np.dtype, np.ndarray),
+    *(type(np.dtype(kind)) for kind in ("f4", "f8", "i4", "i8", "u4", "?")),
+    *(
+        (maker, f"numpy.{core}.multiarray.{maker.__name__}")
+        for maker in (np.float64(0).__reduce__()[0], np.empty(0).__reduce__()[0])
+        for core in ("core", "_core")  # Before and since NumPy 2.
+        if callable(maker)
+    ),
 ]
 
 
@@ -88,8 +95,13 @@ def read_state(path: Path, model: nn.Module) -> State:
 
 
 def load_state(model: nn.Module, state: State, path: Path) -> None:
+    # Some modules ask for their version. Old files have no counters for batch normalisation.
+    own = model.state_dict()
+    counters = {name: own[name] for name in own if name.endswith(".num_batches_tracked")}
+    versioned = OrderedDict(counters | state)
+    vars(versioned).update(vars(own))
     try:
-        outcome = model.load_state_dict(state, strict=False)
+        outcome = model.load_state_dict(versioned, strict=False)
     except RuntimeError as error:
         reason = str(error).splitlines()[1].strip()
         raise FuzzGANError(f"The weights {path} do not fit the model: {reason}") from error

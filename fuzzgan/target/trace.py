@@ -15,6 +15,10 @@ from fuzzgan.target.model import first_tensor
 WEIGHTED = (nn.Linear, nn.modules.conv._ConvNd)
 
 
+def _version(tensor: Tensor) -> int:
+    return 0 if tensor.is_inference() else tensor._version
+
+
 @dataclass(frozen=True)
 class Call:
     """`number` counts this module's earlier calls. `value` is a copy of `output` as it was then."""
@@ -29,7 +33,7 @@ class Call:
 
     @property
     def overwritten(self) -> bool:
-        return self.output._version != self.version
+        return _version(self.output) != self.version
 
 
 def trace(model: nn.Module, run: Callable[[], Any]) -> tuple[list[Call], Any]:
@@ -41,7 +45,7 @@ def trace(model: nn.Module, run: Callable[[], Any]) -> tuple[list[Call], Any]:
         output = first_tensor(result)
         if isinstance(output, Tensor) and output.is_floating_point():
             given, value = first_tensor(inputs), output.clone()
-            calls.append(Call(name, module, counts[name], given, output, value, output._version))
+            calls.append(Call(name, module, counts[name], given, output, value, _version(output)))
         counts[name] += 1
 
     with ExitStack() as hooks, torch.no_grad():

@@ -29,7 +29,7 @@ class JudgeSettings(Section):
     spoilt_per_batch: Annotated[Count, Field(ge=10)]
     learning_rate: Positive
     head_learning_rate: Positive | None = None
-    augmentation: Annotated[Weight, Field(ge=0.1, le=2)]
+    augmentation: Annotated[Weight, Field(ge=0.25, le=2)]
     mirror: bool
 
     @model_validator(mode="after")

@@ -53,4 +53,4 @@ class SuppliedPhotoJudge(FeatureJudge):
             taken.append(self._flat(inputs[0]))
 
         with self.judge.network.model.get_submodule(self._last).register_forward_pre_hook(record):
-            return self.judge(images), taken[-1]
+            return self.judge(images), taken[-1][: len(images)]

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from fuzzgan.errors import warn
+from fuzzgan.errors import FuzzGANError, warn
 from fuzzgan.files import write_json
 from fuzzgan.validity.distances import measure_radii
 from fuzzgan.validity.health import judge_problems, score_judge
@@ -18,6 +18,11 @@ def calibrate_step(stage: Stage) -> None:
     referee = load_judge(stage, "referee", compute)
     with compute.seeded():
         score = score_judge(referee, data.validation)
+    if stage.is_own and not score.passed:
+        raise FuzzGANError(
+            f"The referee is over {settings.confidence:.0%} sure of none of the held-out images, so "
+            "it could confirm no fault. Use a larger --budget, more images or another --referee."
+        )
     test, training = referee.points(data.test.pixels), reference_points(stage, referee, data)
     target_accuracy = stage.about_target()["validation_accuracy"]
     supplied = is_supplied(stage, "referee")

@@ -15,6 +15,7 @@ from fuzzgan.fuzzing.samples import Samples, halve, save_samples
 from fuzzgan.fuzzing.settings import FuzzSettings
 from fuzzgan.fuzzing.suite import save_suite
 from fuzzgan.fuzzing.tracker import Tracker
+from fuzzgan.target.adapter import unwrapped
 from fuzzgan.validity.health import collapse_problems
 from fuzzgan.validity.settings import ValiditySettings
 from fuzzgan.workflow.inputs import compute_for, load_data, load_target
@@ -24,7 +25,7 @@ from fuzzgan.workflow.stage import Stage
 
 
 class Fuzzer:
-    """The trained method that `stage.variant` names, for one suite. Real seeds come from `split`."""
+    """The trained method that `stage.variant` names, for one suite. Seeds come from `split`."""
 
     def __init__(self, stage: Stage, coverage: CoverageSettings, split: str = "validation") -> None:
         self.stage, self.coverage, self.split = stage, coverage, split
@@ -56,6 +57,7 @@ class Fuzzer:
     def save(self, folder: Path, findings: Findings, problems: list[str]) -> None:
         stage, seeds = self.stage, self.method.seeds
         models = stage.about_target()["models"] if stage.is_own else {}
+        described = getattr(unwrapped(self.target.network), "pretrained_cfg", {})
         about = {
             "method": stage.variant,
             "start": "real" if seeds else "generated",
@@ -65,9 +67,11 @@ class Fuzzer:
             "keep": self.coverage.keep,
             "threshold": self.coverage.threshold,
             "preprocessing": models["target"]["preprocessing"] if models else None,
+            "timm_architecture": described.get("architecture"),
             "problems": problems,
         }
-        names = seeds and image_names(stage.data_folder, read_json(stage.manifest), self.split)
+        manifest = read_json(stage.manifest)
+        names = image_names(stage.data_folder, manifest, self.split) if seeds else None
         save_suite(folder, findings, self.target, self.data.classes, about, names, self.ranges)
 
 

@@ -31,9 +31,8 @@ def usable_seeds(images: Images, target: Target, referee: Judge) -> Seeds:
     usable = (target.predict(images.pixels) == images.labels) & referee.passes(images)
     if not usable.any():
         raise FuzzGANError(
-            f"The referee passes none of the {len(images):,} held-out images that the model gets "
-            "right, so no edit of them could be confirmed. Use a larger --budget or more images, "
-            "or supply a --referee."
+            f"None of {len(images):,} held-out images is both right by the model and passed by "
+            "the referee, so there is nothing to edit. Use a larger --budget or more images."
         )
     return Seeds(images, usable.nonzero()[:, 0])
 

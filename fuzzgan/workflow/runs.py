@@ -103,7 +103,7 @@ def perform_run(stage: Stage, inputs: object, first_steps: list[Step]) -> None:
                     "FuzzGAN. Choose another folder, or delete that one."
                 )
             shutil.rmtree(stage.timing.parent, ignore_errors=True)
-        write_json(folder / RECORD, record)
+            write_json(folder / RECORD, record)
         for name, variant, step in [*first_steps, *FUZZING]:
             now = stage.at(name, variant)
             if not (suite.exists() if name == "fuzz" else now.timing.exists()):

@@ -606,7 +606,7 @@ stages:
     foreach: ${own}
     do:
       cmd: python -m stages.fuzz ${key} ${budget} refereed
-      params: [seed, device]
+      params: [seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes]
       deps: [
         stages/fuzz.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/coverage,
         fuzzgan/data, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/evaluation, fuzzgan/files.py,

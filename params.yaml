@@ -125,6 +125,7 @@ mnist:
       width: {smoke: 8, quick: 48, full: 48}
       rounds: {smoke: 1, quick: 3, full: 3}   # Each costs one gradient of the target.
       cell_pixels: 4           # The edit's fields have one value for each cell of this side.
+      jitter: 0                # The spread of their random start.
       bounds:
         kind: strokes
         max_warp: 0.25           # In half-widths of the image.
@@ -345,6 +346,7 @@ lsun:   # Keys that mnist has too are explained there.
       width: {smoke: 4, quick: 48, full: 96}
       rounds: {smoke: 1, quick: 3, full: 3}
       cell_pixels: 8
+      jitter: 0
       bounds:
         kind: camera
         max_view: 0.08            # Zoom, roll, pan and tilt, in half-widths.
@@ -455,34 +457,50 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     gflops: {drawings: 0.06, photos: 0.6}
     gflops_per_megapixel: 60   # Stands for the cost of the edit itself.
     cells: {drawings: 7, photos: 8}   # Of the edit's fields, along an image's longer side.
-    floors: {refereed.steps: 60, fuzz.max_attempts: 2000, samples.candidates: 300,
-      samples.tests: 100, coverage.range_images: 1000, retrain.images: 1500}
+    floors: {refereed.steps: 40, fuzz.max_attempts: 1100, samples.candidates: 150,
+      samples.tests: 60, coverage.range_images: 1000, retrain.images: 1500}
 
   # Takes the place of a judge's backbone that is of the target's family.
   spare_backbone: {model: resnet18.a1_in1k, weights: timm/resnet18.a1_in1k, side: 96}
 
   drawings:   # The settings of mnist, with these changes.
-    referee: {batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
-    auditor: {batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
+    referee: {width: {smoke: 16, quick: 32, full: 32}, steps: {smoke: 500, quick: 5000, full: 20000},
+      batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
+    auditor: {width: {smoke: 16, quick: 32, full: 32}, steps: {smoke: 500, quick: 5000, full: 20000},
+      batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
     validity: {max_accuracy_gap: 0.03, min_referee_pass_rate: 0.5, min_referee_rejection: 0.7}
     refereed:
       lambda2: 1
-      steps: {smoke: 30, quick: 3000, full: 30000}
-      drafts: 4
+      steps: {smoke: 100, quick: 4000, full: 30000}
+      noise_scale: 1.0
+      drafts: 2
+      edit: {rounds: 3, jitter: 0.3, bounds: {max_warp: 0.17, max_stroke_pixels: 0.6}}
       rare: {images: 2000, weight: 1, practice: 1}
+      spread_weight: 0.4
+      realism_weight: 0.7
     fuzz: {patience: 2000, attempts_per_neuron: 10}
     samples: {candidates: {smoke: 200, quick: 4000, full: 10000}}
-    retrain: {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0005, images: 60000, repeats: 3}
+    retrain:
+      {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0005, images: 60000, repeats: 3}
 
   photos:   # The settings of lsun, with these changes.
-    referee: {mirror: false, steps: {smoke: 5, quick: 1400, full: 20000}}
-    auditor: {mirror: false, steps: {smoke: 5, quick: 500, full: 10000}}
-    validity: {max_accuracy_gap: 0.03, min_referee_pass_rate: 0.5, references: 10000}
+    referee: {mirror: false, steps: {smoke: 150, quick: 1400, full: 20000},
+      backbone: {side: {smoke: 64, quick: 80, full: 128}}}
+    auditor: {mirror: false, steps: {smoke: 80, quick: 500, full: 10000}}
+    validity: {max_accuracy_gap: 0.03, min_referee_pass_rate: 0.5,
+      references: {smoke: 1000, quick: 10000, full: 100000}}
     refereed:
-      lambda2: 0.5
-      steps: {smoke: 4, quick: 600, full: 20000}
+      lambda2: 0.2
+      steps: {smoke: 10, quick: 400, full: 20000}
+      edit: {rounds: 7, jitter: 0.6}
       rare: {images: 300}
-    coverage: {threshold: 0.6}
-    fuzz: {patience: 500, attempts_per_neuron: 3, max_attempts: {smoke: 50, quick: 4000, full: 50000}}
-    samples: {candidates: {smoke: 40, quick: 1000, full: 10000}}
-    retrain: {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0001, images: 8000, repeats: 2}
+    coverage: {threshold: 0.6, range_images: {smoke: 500, quick: 10000, full: 10000}}
+    fuzz:
+      max_attempts: {smoke: 150, quick: 4000, full: 50000}
+      patience: 500
+      attempts_per_neuron: 3
+    samples:
+      candidates: {smoke: 40, quick: 1000, full: 10000}
+      tests: {smoke: 10, quick: 200, full: 1000}
+    retrain:
+      {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0001, images: 8000, repeats: 2}

@@ -148,9 +148,8 @@ def test_coverage_of_a_suite_is_the_reports(call):
 
 def test_coverage_of_data_takes_its_ranges_from_the_training_split(call):
     assert call(f"coverage {SUBJECT}")["images"] == 120
-    itself = call(
-        f"coverage {MODEL} {NORMALISED} --data images/train --reference images/train --set coverage.boundary_sigmas=0.01"
-    )
+    both = "--data images/train --reference images/train --set coverage.boundary_sigmas=0.01"
+    itself = call(f"coverage {MODEL} {NORMALISED} {both}")
     assert itself["criteria"]["nbc"]["total"] == 0 < itself["criteria"]["kmnc"]["total"]
 
 

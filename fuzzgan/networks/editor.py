@@ -31,8 +31,10 @@ class Editor(nn.Module):
         rounds: int,
         cell_pixels: int,
         bounds: dict[str, Any],
+        jitter: float = 0,
     ) -> None:
         super().__init__()
+        self.jitter = jitter
         self.edit = edit_within(**bounds)
         self.look = nn.Conv2d(shape[0], width, 2 * cell_pixels + 1, cell_pixels, cell_pixels)
         self.class_embedding = nn.Embedding(classes, width)
@@ -53,6 +55,8 @@ class Editor(nn.Module):
         context = self.look(images) + aim[:, :, None, None]
         edit = self.edit.on(images)
         fields = images.new_zeros(len(images), self.edit.fields, *context.shape[2:])
+        if self.jitter:  # So that another try at the same image takes another path.
+            fields = fields + self.jitter * torch.randn_like(fields[..., :1, :1])
         for round_embedding in self.round_embedding:
             with torch.enable_grad(), torch.autocast(images.device.type, enabled=False):
                 probe = fields.detach().requires_grad_()

@@ -112,6 +112,7 @@ class EditSettings(Section):
     width: Count
     rounds: Count
     cell_pixels: Count
+    jitter: Weight
     bounds: Annotated[StrokeBounds | CameraBounds, Field(discriminator="kind")]
 
 

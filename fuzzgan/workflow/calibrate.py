@@ -20,8 +20,8 @@ def calibrate_step(stage: Stage) -> None:
         score = score_judge(referee, data.validation)
     if stage.is_own and not score.passed:
         raise FuzzGANError(
-            f"The referee is over {settings.confidence:.0%} sure of none of the held-out images, so "
-            "it could confirm no fault. Use a larger --budget, more images or another --referee."
+            f"The referee is over {settings.confidence:.0%} sure of none of the held-out images, "
+            "so it could confirm no fault. Use a larger --budget, more images or another --referee."
         )
     test, training = referee.points(data.test.pixels), reference_points(stage, referee, data)
     target_accuracy = stage.about_target()["validation_accuracy"]

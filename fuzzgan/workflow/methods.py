@@ -1,5 +1,7 @@
 """Loading a trained method."""
 
+from dataclasses import replace
+
 from fuzzgan.compute import Compute
 from fuzzgan.coverage.criterion import Criterion
 from fuzzgan.data.images import Images
@@ -13,7 +15,7 @@ from fuzzgan.target.model import Target
 from fuzzgan.training.aim import Aim
 from fuzzgan.training.settings import RefereedSettings
 from fuzzgan.validity.judge import Judge
-from fuzzgan.workflow.inputs import load_data
+from fuzzgan.workflow.inputs import load_data, load_target
 from fuzzgan.workflow.stage import Stage
 
 
@@ -49,9 +51,13 @@ def load_method(
     """A run that starts from real images takes them from `split`."""
     if name == "paper":
         return paper_method(target, load_network(Generator, stage.weights("paper"), compute))
-    editor, aim = load_edit(stage, target, compute, criterion)
+    # A user's model may be costly, and steering needs only the direction of its gradient.
+    steered_by = load_target(stage, compute, for_training=True) if stage.is_own else target
+    editor, aim = load_edit(stage, steered_by, compute, criterion)
     if stage.starts_from_real():
         seeds = usable_seeds(getattr(load_data(stage), split), target, referee)
-        return seeded_method(seeds, editor, aim)
-    generator = load_network(Generator, stage.weights("clean_generator"), compute)
-    return refereed_method(generator, referee.network, editor, aim)
+        method = seeded_method(seeds, editor, aim)
+    else:
+        generator = load_network(Generator, stage.weights("clean_generator"), compute)
+        method = refereed_method(generator, referee.network, editor, aim)
+    return replace(method, target=target)

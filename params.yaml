@@ -445,7 +445,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     gflops: 250            # fewer where they would cost more than this,
     min_images: 40         # but never fewer than these.
     min_lift: 0.15         # Near chance: less than this share of the way from chance to perfect.
-    max_gain: 0.1          # Refuse if another normalisation or class order gains more accuracy.
+    max_gain: 0.03         # Refuse if another normalisation or class order gains more accuracy.
 
   rule:
     recipe: auto            # auto: drawings for grey images up to max_drawing_side, else photos.
@@ -469,6 +469,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     auditor: {width: {smoke: 16, quick: 32, full: 32}, steps: {smoke: 500, quick: 5000, full: 20000},
       batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
     validity: {max_accuracy_gap: 0.03, min_referee_pass_rate: 0.5, min_referee_rejection: 0.7}
+    warm_start: {adversarial_steps: {smoke: 600, quick: 4000, full: 30000}}
     refereed:
       lambda2: 1
       steps: {smoke: 100, quick: 4000, full: 30000}

@@ -62,6 +62,11 @@ def test_a_wrong_normalisation_is_caught_with_a_cure_that_works(good, npz):
     assert fuzzgan.check(Model(good, mean=mean, std=std), npz).accuracy > 0.9
 
 
+def test_untrained_weights_are_not_blamed_on_the_class_order(npz):
+    with pytest.raises(FuzzGANError, match=r"near chance\. Check that it has its trained"):
+        check(models.plain(), npz)
+
+
 class Around(nn.Module):
     def __init__(self, body, run):
         super().__init__()

@@ -46,12 +46,12 @@ def test_neuron_hinge_looks_only_at_the_neurons_layer():
 
 
 def test_spread_hinge():
-    images = tensor([[0.0, 0], [3, 4], [30, 40]]).view(3, 1, 1, 2)
+    images = tensor([[0.0, 0], [3, 4], [30, 40]])
     assert hinges.spread_hinge(images, 7).tolist() == [2, 2, 0]
 
 
 def test_identical_images_give_a_finite_slope():
-    images = torch.ones(2, 1, 2, 2, requires_grad=True)
+    images = torch.ones(2, 4, requires_grad=True)
     hinges.spread_hinge(images, 1).sum().backward()
     assert images.grad.isfinite().all()
 

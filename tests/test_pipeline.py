@@ -102,6 +102,13 @@ def test_a_saved_suite_fails_the_saved_target(finished, compute, method):
         assert pd.read_csv(folder / "manifest.csv")["referee_confidence"].min() > 0.9
 
 
+def test_the_command_gives_the_pipelines_suite(project):
+    call(project, f"{sys.executable} -m fuzzgan run --subject mnist --out ../run")
+    for file in ("manifest.csv", "summary.json"):
+        ours = (project.parent / "run/suite" / file).read_bytes()
+        assert ours == (project / ARTIFACTS / "suite-refereed" / file).read_bytes()
+
+
 def test_a_second_repro_does_nothing_and_report_edits_retrain_nothing(project):
     assert stages_run(call(project, "dvc repro")) == set()
     with (project / "fuzzgan/report/templates/subject.md.jinja").open("a") as template:

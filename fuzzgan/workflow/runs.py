@@ -116,7 +116,7 @@ def open_run(folder: Path, changes: dict[str, Any], given: dict[str, Any]) -> St
     record = _record(folder)
     general = validate(General, changed(record["general"], changes))
     stage = stage_in(folder, record["subject"], general, Path(record["root"]))
-    if not stage.at("train_refereed").timing.exists():
+    if not stage.samples("ours", "refereed").exists():
         raise FuzzGANError(f"The run in {folder} is not finished. Give its `run` command again.")
     stage.given = given
     return stage

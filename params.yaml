@@ -356,7 +356,7 @@ lsun:   # Keys that mnist has too are explained there.
         max_contrast: 0.1
         max_haze: 0.1             # The share of light grey mixed in.
         max_defocus: 0.2          # Of a blur with a standard deviation of one pixel.
-        max_shake: 0.15           # Of a five-pixel streak, across or down.
+        max_shake: 0.15           # Of a five-pixel streak, across or down. Both grow above 64 pixels.
         max_noise: 0.03           # Standard deviation of grey sensor noise.
     error_margin: 1.5
     neuron_margin: 0.05
@@ -456,8 +456,9 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
   effort:   # A costlier image than `gflops` scales the counts in `floors` down, as far as those.
     gflops: {drawings: 0.06, photos: 0.6}
     gflops_per_megapixel: 60   # Stands for the cost of the edit itself.
-    cells: {drawings: 7, photos: 8}   # Of the edit's fields, along an image's longer side.
-    floors: {refereed.steps: 40, fuzz.max_attempts: 1100, samples.candidates: 150,
+    cells: {drawings: 7, photos: 8}   # Of the edit's fields, along an image's longer side,
+    max_cell_pixels: 14               # or more where they would be larger than this.
+    floors: {refereed.steps: 80, fuzz.max_attempts: 1600, samples.candidates: 150,
       samples.tests: 60, coverage.range_images: 1000, retrain.images: 1500}
 
   # Takes the place of a judge's backbone that is of the target's family.

@@ -49,3 +49,15 @@ def test_straight_lines_stay_straight_up_to_the_frame(seed):
     bend = (x[:, 1] - x[:, 0]) * (y[:, 2] - y[:, 0]) - (x[:, 2] - x[:, 0]) * (y[:, 1] - y[:, 0])
     assert bend.abs().max() < 1e-5
     assert (x[:, 1] != 0.5).any()
+
+
+def test_blur_grows_with_a_larger_image():
+    def blurred_share(side):
+        edge = torch.zeros(1, 3, side, side)
+        edge[..., side // 2 :] = 1
+        fields = torch.zeros(1, Camera.fields, 4, 4)
+        fields[:, 2] = -1
+        camera = Camera(0, 0, 0, 0, 0, 0, max_defocus=1, max_shake=0, max_noise=0)
+        return (camera.on(edge)(fields) - edge).abs().mean().item()
+
+    assert blurred_share(256) == pytest.approx(blurred_share(64), rel=0.25)

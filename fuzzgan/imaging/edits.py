@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import ceil
 from typing import Any, ClassVar
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from fuzzgan.imaging.operations import blur, coordinates, edges, smooth, warp
+from fuzzgan.imaging.operations import blur, coordinates, edges, resized, smooth, warp
 
 # Fields to edited images. What does not depend on the fields is worked out once.
 Editing = Callable[[Tensor], Tensor]
 HAZE_BRIGHTNESS = 0.8
 SHAKE_PIXELS = 5
+# Blur and shake are sized for this side, and grow with a larger image, as a lens's do.
+BLUR_SIDE = 64
 # A stop of light moves encoded pixels by 2 ** (1 / 2.2).
 DISPLAY_GAMMA = 2.2
 
@@ -58,8 +61,11 @@ class Camera:
     max_noise: float
 
     def on(self, images: Tensor) -> Editing:
-        detail = images - blur(blur(images))
-        across, down = (_streak(images, axis) - images for axis in (3, 2))
+        size = images.shape[2], images.shape[3]
+        shrink = min(1, BLUR_SIDE / max(size))
+        small = resized(images, (ceil(shrink * size[0]), ceil(shrink * size[1])))
+        detail = images - resized(blur(blur(small)), size)
+        across, down = (resized(_streak(small, axis), size) - images for axis in (3, 2))
         noise = torch.randn_like(images[:, :1])
         grey = images.mean(1, keepdim=True)
         middle = grey.mean((2, 3), keepdim=True)

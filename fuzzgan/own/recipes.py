@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from fuzzgan.compute import batch_size_for
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.networks.settings import BackboneSettings
 from fuzzgan.own.examination import Examination
@@ -13,6 +14,8 @@ from fuzzgan.own.settings import Policy, Recipe, RuleSettings, Start
 from fuzzgan.params import Fuzzing, own_sections
 from fuzzgan.settings import changed, validate
 from fuzzgan.validity.kinship import related
+
+MIN_BATCH = 4
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,14 @@ def make_plan(
     cost = found.gflops + limits.gflops_per_megapixel * prod(sides) / 1e6
     effort = min(1, limits.gflops[recipe] / cost)
     sections = own_sections(params, recipe, budget)
-    cell = {"refereed.edit.cell_pixels": max(2, round(max(sides) / limits.cells[recipe]))}
-    sections = changed(changed(sections, _scaled(sections, effort, limits.floors) | cell), changes)
+    cell = round(max(sides) / limits.cells[recipe])
+    sized = {
+        "refereed.edit.cell_pixels": min(max(2, cell), limits.max_cell_pixels),
+        "refereed.batch_size": min(
+            sections["refereed"]["batch_size"], max(MIN_BATCH, batch_size_for(sides) // 2)
+        ),
+    }
+    sections = changed(changed(sections, _scaled(sections, effort, limits.floors) | sized), changes)
     judges = _unrelated_judges(found, validate(Fuzzing, sections), policy.spare_backbone)
     settings = validate(Fuzzing, changed(sections, judges))
     settings.refereed.lambda2_by_layer(found.target.layers)

@@ -32,6 +32,7 @@ class EffortSettings(Section):
     gflops: dict[Recipe, Positive]
     gflops_per_megapixel: Weight
     cells: dict[Recipe, Count]
+    max_cell_pixels: Count
     floors: dict[str, Count]
 
 

@@ -16,7 +16,8 @@ from fuzzgan.errors import FuzzGANError, warn
 from fuzzgan.evaluation.replay import Replay, write_junit
 from fuzzgan.files import read_json, require_vacant
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.own.measuring import Coverage, coverage_of, replay_on
+from fuzzgan.own.measuring import Coverage, coverage_of
+from fuzzgan.own.replaying import replay_on
 from fuzzgan.own.settings import OwnSubject, Policy
 from fuzzgan.params import check_params, own_policy, own_sections, split_changes
 from fuzzgan.settings import (

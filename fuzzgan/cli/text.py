@@ -49,7 +49,9 @@ def _run(result: api.Run) -> str:
         f"from {STARTS[result.start]}. {result.confirmed_share:.1%} of candidates were confirmed."
     ]
     if result.already_wrong is not None:
-        lines.append(f"The model already gets {result.already_wrong:,} held-out images wrong.")
+        lines.append(
+            f"Held-out images that the model already gets wrong: {result.already_wrong:,}."
+        )
     if result.problems:
         lines.append("A check failed, so do not trust these figures. The report says why.")
     return "\n".join([*lines, f"Suite:  {result.suite}", f"Report: {result.report}"])

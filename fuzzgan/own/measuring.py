@@ -1,31 +1,27 @@
-"""Measures that need no run: a model's accuracy on a suite, and coverage."""
+"""The coverage of images or of a suite on a user's model, with no run at hand."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import torch
 from torch import Tensor, nn
 
-from fuzzgan.compute import Compute, batches_of, in_batches
+from fuzzgan.compute import Compute, batches_of
 from fuzzgan.coverage.measure import NEED_RANGES, Covered, make_criterion, measure
 from fuzzgan.coverage.nlc import fits_in_memory
 from fuzzgan.coverage.ranges import Ranges, measure_ranges
 from fuzzgan.coverage.settings import CRITERIA, CoverageSettings, CriterionName
-from fuzzgan.data.images import to_float
-from fuzzgan.data.listing import composed, some
 from fuzzgan.data.own_store import decode_in_blocks
 from fuzzgan.data.selection import Selection, has_splits, select_all
 from fuzzgan.data.settings import ReadingSettings
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.evaluation.replay import Replay, outcomes
-from fuzzgan.fuzzing.suite import RANGES, Suite, is_suite, load_suite
+from fuzzgan.fuzzing.suite import RANGES, is_suite, load_suite
 from fuzzgan.networks.targets import TARGET_KINDS
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.own.examination import PROBE_IMAGES, fit_to
-from fuzzgan.target import preflight
+from fuzzgan.own.examination import fit_to
+from fuzzgan.own.replaying import fit_to_suite
 from fuzzgan.target.adapter import Adapter
-from fuzzgan.target.fitting import fit, published
 from fuzzgan.target.layers import find_layers
 from fuzzgan.target.loading import load_model
 from fuzzgan.target.model import Target
@@ -40,59 +36,6 @@ class Coverage:
     layers: dict[str, int]
     criteria: dict[str, Covered]
     not_run: dict[str, str]
-
-
-def _fit_to_suite(
-    settings: ModelSettings, given: nn.Module | None, suite: Suite, folder: Path
-) -> tuple[Adapter, Tensor]:
-    """What the user has not said is as it was for the suite's own target."""
-    if not suite.tests:
-        raise FuzzGANError(f"The suite in {folder} has no tests.")
-    size = settings.size or tuple(suite.summary["image_shape"][1:])
-    model = load_model(settings.model_copy(update={"size": size}), Path(), given)
-    # Another of timm's architectures has a normalisation of its own.
-    named = published(settings, model).get("architecture")
-    usual = named in (None, suite.summary["timm_architecture"]) and suite.summary["preprocessing"]
-    values = {key: getattr(settings, key) or (usual or {}).get(key) for key in ("mean", "std")}
-    settings = settings.model_copy(update=values)
-    probe = to_float(suite.tests.pixels[:PROBE_IMAGES].repeat(2, 1, 1, 1))
-    network = fit(settings, model, size, probe, len(suite.summary["classes"]))
-    preflight.check_outputs(network, probe)
-    return network, probe
-
-
-def replay_on(
-    folder: Path,
-    settings: ModelSettings,
-    given: nn.Module | None,
-    classes: Sequence[str] | None,
-    min_accuracy: float | None,
-    compute: Compute,
-) -> Replay:
-    suite = load_suite(folder)
-    names = [composed(name) for name in classes or suite.summary["classes"]]
-    if lacking := [name for name in suite.summary["classes"] if name not in names]:
-        raise FuzzGANError(f"The suite has classes that --classes lacks: {some(lacking)}")
-    network, _ = _fit_to_suite(settings, given, suite, folder)
-    preflight.check_classes(network, names, "suite")
-    network.to(compute.device)
-    with torch.no_grad():
-        logits = in_batches(lambda x: network(to_float(x, compute.device)), suite.tests.pixels)
-    if logits.isnan().any():  # argmax would call that a class, and might pass the gate.
-        raise FuzzGANError("The model's outputs are NaN for some tests.")
-    fixed, failing = outcomes(suite, logits.argmax(1), names)
-    accuracy = len(fixed) / len(suite.tests)
-    return Replay(
-        tests=len(suite.tests),
-        accuracy=accuracy,
-        min_accuracy=min_accuracy,
-        passed=accuracy >= (min_accuracy or 0),
-        same_model=fingerprint(network.model) == suite.summary["target_fingerprint"],
-        mean=network.preprocessing.mean,
-        std=network.preprocessing.std,
-        fixed=fixed,
-        failing=failing,
-    )
 
 
 def _target(network: Adapter, probe: Tensor, layers: list[str] | None, compute: Compute) -> Target:
@@ -119,11 +62,8 @@ def coverage_of(
 ) -> Coverage:
     if unknown := [name for name in wanted or () if name not in CRITERIA]:
         raise FuzzGANError(f"There is no criterion {unknown[0]}. There are: {', '.join(CRITERIA)}")
-    training = (
-        _training_images(select_all(reference, None, reading, labelled=False))
-        if reference
-        else None
-    )
+    listed = partial(select_all, classes=None, settings=reading, labelled=False)
+    training = _training_images(listed(reference)) if reference else None
     ranges = None
 
     def blocks(images: Selection) -> Iterator[Tensor]:
@@ -131,7 +71,7 @@ def coverage_of(
 
     if is_suite(data):
         suite = load_suite(data)
-        network, probe = _fit_to_suite(settings, given, suite, data)
+        network, probe = fit_to_suite(settings, given, suite, data)
         same = fingerprint(network.model) == suite.summary["target_fingerprint"]
         target = _target(network, probe, settings.layers, compute)
         same_input = not (settings.mean or settings.std or settings.size) or (
@@ -141,7 +81,7 @@ def coverage_of(
             ranges = Ranges.load(data / RANGES)
         count, tested = len(suite.tests), iter(batches_of(suite.tests.pixels))
     else:
-        images = select_all(data, None, reading, labelled=False)
+        images = listed(data)
         if has_splits(images):
             training = training or _training_images(images)
             images = images.of_split("validation") + images.of_split("test")

@@ -10,7 +10,8 @@ from fuzzgan.files import atomic
 
 DOTS_PER_INCH = 100
 MAX_CELL_INCHES = 1.7
-MAX_NAME = 10
+INCHES_PER_LETTER = 0.075
+MAX_NAME = 14
 CELL_INCHES = 0.62
 INCHES_PER_PIXEL = 0.0135
 MAX_CAPTION = 9
@@ -22,7 +23,8 @@ Row = tuple[str, Tensor, list[str]]
 def sheet(rows: list[Row]) -> Figure:
     columns = max([1, *(len(pixels) for _, pixels, _ in rows)])
     cell = max([CELL_INCHES, *(INCHES_PER_PIXEL * pixels.shape[3] for _, pixels, _ in rows)])
-    cell = min(cell, MAX_CELL_INCHES)
+    widest = max([0, *(len(line) for *_, texts in rows for t in texts for line in t.split("\n"))])
+    cell = min(max(cell, INCHES_PER_LETTER * widest), MAX_CELL_INCHES)
     type_scale = CELL_INCHES / cell
     lines = [max([0, *(text.count("\n") + 1 for text in captions)]) for _, _, captions in rows]
     tops = [0, *accumulate(1.08 + 0.3 * type_scale * count for count in lines or [0])]

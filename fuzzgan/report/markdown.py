@@ -8,6 +8,8 @@ from tabulate import tabulate
 NOT_RUN = "not run"
 NOTHING = "n/a"
 MAX_NAMES = 8
+# Inline markup, what would start a list or a rule, and what would turn into a link.
+MARKUP = r"[\\`*_\[\]<>|&~#$!@]|^[-+=]|(?<=\d)[.)](?= )|:(?=//|\w+:)|(?<=www)\."
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -32,7 +34,7 @@ def with_interval(share: float, interval: Sequence[float]) -> str:
 
 def text(value: str) -> str:
     """A name that stays text, whatever markup it holds."""
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(value.split()))
+    return re.sub(MARKUP, r"\\\g<0>", " ".join(value.split()))
 
 
 def names(neurons: Sequence[str]) -> str:

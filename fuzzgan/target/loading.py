@@ -129,7 +129,8 @@ def _copy(model: nn.Module) -> nn.Module:
 def load_model(settings: ModelSettings, root: Path, given: nn.Module | None = None) -> nn.Module:
     """On the CPU, in float32 and evaluation mode. Relative paths start at `root`."""
     weights = root / Path(settings.weights).expanduser() if settings.weights else None
-    with users_code(f"Loading the model {settings.model}"), _CPU.seeded():
+    # An inference script may turn gradients off for good as it is imported.
+    with users_code(f"Loading the model {settings.model}"), _CPU.seeded(), torch.enable_grad():
         model = _build(settings, root, weights) if given is None else given
         if not isinstance(model, nn.Module):
             raise FuzzGANError(

@@ -39,6 +39,7 @@ class Schedule:
     after_epoch: Callable[[], dict[str, Tensor]] | None = None
 
 
+@torch.enable_grad()
 def train(name: str, step: Step, schedule: Schedule, state: State, compute: Compute) -> Curves:
     """Run the schedule, and return what `step` reports, averaged over stretches and ranks.
 

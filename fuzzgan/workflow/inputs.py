@@ -1,6 +1,7 @@
 """Loading what earlier stages wrote, and setting a stage up to compute."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from fuzzgan.data.mnist import load_mnist
 from fuzzgan.data.own_store import load_images
 from fuzzgan.data.settings import SplitSettings
 from fuzzgan.devices import join_torchrun, set_up
+from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import read_json
 from fuzzgan.networks.targets import TARGET_KINDS
 from fuzzgan.networks.weights import load_network
@@ -81,4 +83,7 @@ def load_target(stage: Stage, compute: Compute, for_training: bool = False) -> T
     else:
         ours = load_network(TARGET_KINDS, stage.weights("target"), compute)
         network, layers, shape = ours, list(ours.layers), ours.shape
-    return Target(network, layers, shape, for_training and compute.suited_to(network).bfloat16)
+    if for_training and compute.suited_to(network).bfloat16:
+        with suppress(FuzzGANError):  # A user's model may hold an operation that lacks bfloat16.
+            return Target(network, layers, shape, bfloat16=True)
+    return Target(network, layers, shape)

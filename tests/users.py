@@ -50,9 +50,8 @@ def write_user(folder, channels=1):
     write_images(folder / "images/val", held_out)
     shutil.copy(ROOT / "tests/models.py", folder / "net.py")
     with (folder / "net.py").open("a") as code:
-        code.write(
-            f"\nprint('chatter')\ntorch.set_grad_enabled(False)\n\ndef build():\n    return plain({channels})\n"
-        )
+        code.write("\nprint('chatter')\ntorch.set_grad_enabled(False)\n")
+        code.write(f"def build():\n    return plain({channels})\n")
     frail = trained(train, steps=40)
     frail[-1].bias.data[0] += lead_of(frail, train).quantile(0.1)
     save_file(frail.state_dict(), folder / "frail.safetensors")

@@ -10,8 +10,8 @@ stages:
       fuzzgan/params.py, fuzzgan/settings.py, fuzzgan/baselines/settings.py,
       fuzzgan/coverage/settings.py, fuzzgan/data/settings.py, fuzzgan/evaluation/settings.py,
       fuzzgan/fuzzing/settings.py, fuzzgan/networks/settings.py, fuzzgan/own/settings.py,
-      fuzzgan/target/settings.py, fuzzgan/training/settings.py, fuzzgan/validity/settings.py,
-      fuzzgan/workflow/stage.py]
+      fuzzgan/study/settings.py, fuzzgan/target/settings.py, fuzzgan/training/settings.py,
+      fuzzgan/validity/settings.py, fuzzgan/workflow/stage.py]
     outs:
       - artifacts/checked.json
 
@@ -50,25 +50,25 @@ stages:
     deps: [
       stages/train_target.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
-      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
-      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
-      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
-      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
-      fuzzgan/data/transfer.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
-      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
-      fuzzgan/networks/settings.py, fuzzgan/networks/summary.py, fuzzgan/networks/targets.py,
-      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
-      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
-      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
-      fuzzgan/target/trace.py, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
-      fuzzgan/training/classifier.py, fuzzgan/training/graphs.py, fuzzgan/training/loop.py,
-      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      fuzzgan/workflow/train_target.py, artifacts/checked.json,
-      "artifacts/${item.subject}-${item.budget}/data.json"]
+      fuzzgan/spreadsheet.py, fuzzgan/data/arrays.py, fuzzgan/data/decoding.py,
+      fuzzgan/data/folders.py, fuzzgan/data/idx.py, fuzzgan/data/images.py,
+      fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py, fuzzgan/data/lsun.py,
+      fuzzgan/data/mapped.py, fuzzgan/data/mnist.py, fuzzgan/data/mnist_files.py,
+      fuzzgan/data/npz.py, fuzzgan/data/own_store.py, fuzzgan/data/pictures.py,
+      fuzzgan/data/selection.py, fuzzgan/data/settings.py, fuzzgan/data/sources.py,
+      fuzzgan/data/store.py, fuzzgan/data/tables.py, fuzzgan/data/transfer.py,
+      fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py,
+      fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py,
+      fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py,
+      fuzzgan/networks/summary.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
+      fuzzgan/networks/weights.py, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py,
+      fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
+      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py, fuzzgan/workflow/train_target.py,
+      artifacts/checked.json, "artifacts/${item.subject}-${item.budget}/data.json"]
     outs:
       - artifacts/${item.subject}-${item.budget}/weights/target.safetensors
       - artifacts/${item.subject}-${item.budget}/results/train_target.json
@@ -82,26 +82,27 @@ stages:
     deps: [
       stages/train_judge.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
-      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
-      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
-      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
-      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
-      fuzzgan/data/transfer.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
-      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
-      fuzzgan/networks/pretrained.py, fuzzgan/networks/settings.py, fuzzgan/networks/summary.py,
-      fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py,
-      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
-      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
-      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/training/batches.py,
-      fuzzgan/training/checkpoint.py, fuzzgan/training/graphs.py, fuzzgan/training/judge.py,
-      fuzzgan/training/loop.py, fuzzgan/training/settings.py, fuzzgan/training/steps.py,
-      fuzzgan/validity/distances.py, fuzzgan/validity/judge.py, fuzzgan/validity/settings.py,
-      fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py, fuzzgan/workflow/train_judge.py,
-      artifacts/checked.json, "artifacts/${item.subject}-${item.budget}/data.json"]
+      fuzzgan/spreadsheet.py, fuzzgan/data/arrays.py, fuzzgan/data/decoding.py,
+      fuzzgan/data/folders.py, fuzzgan/data/idx.py, fuzzgan/data/images.py,
+      fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py, fuzzgan/data/lsun.py,
+      fuzzgan/data/mapped.py, fuzzgan/data/mnist.py, fuzzgan/data/mnist_files.py,
+      fuzzgan/data/npz.py, fuzzgan/data/own_store.py, fuzzgan/data/pictures.py,
+      fuzzgan/data/selection.py, fuzzgan/data/settings.py, fuzzgan/data/sources.py,
+      fuzzgan/data/store.py, fuzzgan/data/tables.py, fuzzgan/data/transfer.py,
+      fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py,
+      fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py,
+      fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py, fuzzgan/networks/pretrained.py,
+      fuzzgan/networks/settings.py, fuzzgan/networks/summary.py, fuzzgan/networks/targets.py,
+      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
+      fuzzgan/training/graphs.py, fuzzgan/training/judge.py, fuzzgan/training/loop.py,
+      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/distances.py,
+      fuzzgan/validity/judge.py, fuzzgan/validity/settings.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/own_models.py,
+      fuzzgan/workflow/stage.py, fuzzgan/workflow/train_judge.py, artifacts/checked.json,
+      "artifacts/${item.subject}-${item.budget}/data.json"]
     outs:
       - artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors
       - artifacts/${item.subject}-${item.budget}/results/train_judge-${item.variant}.json
@@ -112,17 +113,17 @@ stages:
     params: [seed, device, "${item.subject}.split", "${item.subject}.validity"]
     deps: [
       stages/calibrate.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/data,
-      fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py,
-      fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py,
-      fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py,
-      fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py,
-      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
-      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
-      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/validity,
-      fuzzgan/workflow/calibrate.py, fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/spreadsheet.py, fuzzgan/data, fuzzgan/imaging/augment.py,
+      fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py,
+      fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py,
+      fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py, fuzzgan/networks/targets.py,
+      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/validity, fuzzgan/workflow/calibrate.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/own_models.py,
+      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
       "artifacts/${item.subject}-${item.budget}/results/train_target.json"]
     outs:
@@ -137,15 +138,16 @@ stages:
     deps: [
       stages/warm_start.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
-      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
-      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
-      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
-      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
-      fuzzgan/data/transfer.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
-      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/critic.py, fuzzgan/networks/discriminator.py,
+      fuzzgan/spreadsheet.py, fuzzgan/data/arrays.py, fuzzgan/data/decoding.py,
+      fuzzgan/data/folders.py, fuzzgan/data/idx.py, fuzzgan/data/images.py,
+      fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py, fuzzgan/data/lsun.py,
+      fuzzgan/data/mapped.py, fuzzgan/data/mnist.py, fuzzgan/data/mnist_files.py,
+      fuzzgan/data/npz.py, fuzzgan/data/own_store.py, fuzzgan/data/pictures.py,
+      fuzzgan/data/selection.py, fuzzgan/data/settings.py, fuzzgan/data/sources.py,
+      fuzzgan/data/store.py, fuzzgan/data/tables.py, fuzzgan/data/transfer.py,
+      fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py,
+      fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py,
+      fuzzgan/networks/critic.py, fuzzgan/networks/discriminator.py,
       fuzzgan/networks/generator.py, fuzzgan/networks/judges.py, fuzzgan/networks/layout.py,
       fuzzgan/networks/lenet.py, fuzzgan/networks/posterior.py, fuzzgan/networks/pretrained.py,
       fuzzgan/networks/scene_parts.py, fuzzgan/networks/settings.py, fuzzgan/networks/targets.py,
@@ -173,26 +175,27 @@ stages:
     deps: [
       stages/train_paper.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
-      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
-      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
-      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
-      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
-      fuzzgan/data/transfer.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
-      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/discriminator.py,
-      fuzzgan/networks/generator.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
-      fuzzgan/networks/scene_parts.py, fuzzgan/networks/settings.py, fuzzgan/networks/summary.py,
-      fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py,
-      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
-      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
-      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/training/adversary.py,
-      fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/equations.py,
-      fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/paper.py,
-      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      fuzzgan/workflow/warm.py, "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/spreadsheet.py, fuzzgan/data/arrays.py, fuzzgan/data/decoding.py,
+      fuzzgan/data/folders.py, fuzzgan/data/idx.py, fuzzgan/data/images.py,
+      fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py, fuzzgan/data/lsun.py,
+      fuzzgan/data/mapped.py, fuzzgan/data/mnist.py, fuzzgan/data/mnist_files.py,
+      fuzzgan/data/npz.py, fuzzgan/data/own_store.py, fuzzgan/data/pictures.py,
+      fuzzgan/data/selection.py, fuzzgan/data/settings.py, fuzzgan/data/sources.py,
+      fuzzgan/data/store.py, fuzzgan/data/tables.py, fuzzgan/data/transfer.py,
+      fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py,
+      fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py,
+      fuzzgan/networks/discriminator.py, fuzzgan/networks/generator.py,
+      fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py, fuzzgan/networks/scene_parts.py,
+      fuzzgan/networks/settings.py, fuzzgan/networks/summary.py, fuzzgan/networks/targets.py,
+      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/adversary.py, fuzzgan/training/batches.py,
+      fuzzgan/training/checkpoint.py, fuzzgan/training/equations.py, fuzzgan/training/graphs.py,
+      fuzzgan/training/loop.py, fuzzgan/training/paper.py, fuzzgan/training/settings.py,
+      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py, fuzzgan/workflow/warm.py,
+      "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/clean_discriminator.safetensors"]
@@ -210,27 +213,28 @@ stages:
     deps: [
       stages/train_refereed.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/coverage, fuzzgan/data/arrays.py, fuzzgan/data/decoding.py, fuzzgan/data/folders.py,
-      fuzzgan/data/idx.py, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun.py, fuzzgan/data/mapped.py, fuzzgan/data/mnist.py,
-      fuzzgan/data/mnist_files.py, fuzzgan/data/npz.py, fuzzgan/data/own_store.py,
-      fuzzgan/data/pictures.py, fuzzgan/data/selection.py, fuzzgan/data/settings.py,
-      fuzzgan/data/sources.py, fuzzgan/data/store.py, fuzzgan/data/tables.py,
-      fuzzgan/data/transfer.py, fuzzgan/imaging, fuzzgan/networks/backbone.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/discriminator.py, fuzzgan/networks/editor.py,
-      fuzzgan/networks/generator.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
-      fuzzgan/networks/scene_parts.py, fuzzgan/networks/settings.py, fuzzgan/networks/summary.py,
-      fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py,
-      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
-      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
-      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/training/adversary.py,
-      fuzzgan/training/aim.py, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
-      fuzzgan/training/drafts.py, fuzzgan/training/equations.py, fuzzgan/training/graphs.py,
-      fuzzgan/training/hinges.py, fuzzgan/training/loop.py, fuzzgan/training/refereed.py,
-      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/distances.py,
-      fuzzgan/validity/judge.py, fuzzgan/validity/settings.py, fuzzgan/validity/supplied.py,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/own_models.py,
-      fuzzgan/workflow/stage.py, fuzzgan/workflow/train_refereed.py, fuzzgan/workflow/warm.py,
+      fuzzgan/spreadsheet.py, fuzzgan/coverage, fuzzgan/data/arrays.py, fuzzgan/data/decoding.py,
+      fuzzgan/data/folders.py, fuzzgan/data/idx.py, fuzzgan/data/images.py,
+      fuzzgan/data/listing.py, fuzzgan/data/lmdbs.py, fuzzgan/data/lsun.py,
+      fuzzgan/data/mapped.py, fuzzgan/data/mnist.py, fuzzgan/data/mnist_files.py,
+      fuzzgan/data/npz.py, fuzzgan/data/own_store.py, fuzzgan/data/pictures.py,
+      fuzzgan/data/selection.py, fuzzgan/data/settings.py, fuzzgan/data/sources.py,
+      fuzzgan/data/store.py, fuzzgan/data/tables.py, fuzzgan/data/transfer.py, fuzzgan/imaging,
+      fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py, fuzzgan/networks/discriminator.py,
+      fuzzgan/networks/editor.py, fuzzgan/networks/generator.py, fuzzgan/networks/judges.py,
+      fuzzgan/networks/lenet.py, fuzzgan/networks/scene_parts.py, fuzzgan/networks/settings.py,
+      fuzzgan/networks/summary.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
+      fuzzgan/networks/weights.py, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/adversary.py, fuzzgan/training/aim.py, fuzzgan/training/batches.py,
+      fuzzgan/training/checkpoint.py, fuzzgan/training/drafts.py, fuzzgan/training/equations.py,
+      fuzzgan/training/graphs.py, fuzzgan/training/hinges.py, fuzzgan/training/loop.py,
+      fuzzgan/training/refereed.py, fuzzgan/training/settings.py, fuzzgan/training/steps.py,
+      fuzzgan/validity/distances.py, fuzzgan/validity/judge.py, fuzzgan/validity/settings.py,
+      fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      fuzzgan/workflow/train_refereed.py, fuzzgan/workflow/warm.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
@@ -281,18 +285,18 @@ stages:
     deps: [
       stages/baselines.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/baselines, fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
-      fuzzgan/coverage/settings.py, fuzzgan/data, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
-      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
-      fuzzgan/networks/settings.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
-      fuzzgan/networks/weights.py, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
-      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
-      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
-      fuzzgan/training/hinges.py, fuzzgan/validity, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/judges.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/spreadsheet.py, fuzzgan/baselines, fuzzgan/coverage/criterion.py,
+      fuzzgan/coverage/neuron_coverage.py, fuzzgan/coverage/settings.py, fuzzgan/data,
+      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py,
+      fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py,
+      fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py,
+      fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py, fuzzgan/networks/targets.py,
+      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/hinges.py, fuzzgan/validity,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/own_models.py,
+      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
       "artifacts/${item.subject}-${item.budget}/results/calibrate.json"]
@@ -309,16 +313,16 @@ stages:
     deps: [
       stages/edit_real.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/baselines/seeds.py, fuzzgan/baselines/settings.py, fuzzgan/coverage/criterion.py,
-      fuzzgan/coverage/neuron_coverage.py, fuzzgan/data, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing/methods.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks,
-      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
-      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
-      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/training/aim.py,
-      fuzzgan/training/drafts.py, fuzzgan/training/hinges.py, fuzzgan/training/settings.py,
-      fuzzgan/validity, fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py,
-      fuzzgan/workflow/methods.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/spreadsheet.py, fuzzgan/baselines/seeds.py, fuzzgan/baselines/settings.py,
+      fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py, fuzzgan/data,
+      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/methods.py, fuzzgan/fuzzing/samples.py,
+      fuzzgan/imaging, fuzzgan/networks, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/aim.py, fuzzgan/training/drafts.py, fuzzgan/training/hinges.py,
+      fuzzgan/training/settings.py, fuzzgan/validity, fuzzgan/workflow/inputs.py,
+      fuzzgan/workflow/judges.py, fuzzgan/workflow/methods.py, fuzzgan/workflow/own_models.py,
+      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/refereed.safetensors",
@@ -363,17 +367,80 @@ stages:
     deps: [
       stages/inception_score.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py, fuzzgan/data,
-      fuzzgan/evaluation/inception.py, fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/methods.py,
-      fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target/adapter.py,
-      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
-      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
-      fuzzgan/target/trace.py, fuzzgan/training/aim.py, fuzzgan/training/drafts.py,
-      fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity/supplied.py,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      fuzzgan/spreadsheet.py, fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
+      fuzzgan/data, fuzzgan/evaluation/inception.py, fuzzgan/evaluation/settings.py,
+      fuzzgan/fuzzing/methods.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks,
+      fuzzgan/target/adapter.py, fuzzgan/target/layers.py, fuzzgan/target/loading.py,
+      fuzzgan/target/model.py, fuzzgan/target/outputs.py, fuzzgan/target/settings.py,
+      fuzzgan/target/state.py, fuzzgan/target/trace.py, fuzzgan/training/aim.py,
+      fuzzgan/training/drafts.py, fuzzgan/training/hinges.py, fuzzgan/training/settings.py,
+      fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py,
+      fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/samples/${item.variant}"]
     outs:
       - artifacts/${item.subject}-${item.budget}/results/inception_score-${item.variant}.json
+
+  study:
+    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    cmd: python -m stages.study ${item.subject} ${item.budget}
+    params: [seed, device, "${item.subject}.split", "${item.subject}.study"]
+    deps: [
+      stages/study.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/devices.py,
+      fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
+      fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
+      fuzzgan/coverage/ranges.py, fuzzgan/data, fuzzgan/fuzzing, fuzzgan/imaging,
+      fuzzgan/networks, fuzzgan/study/answers.py, fuzzgan/study/design.py,
+      fuzzgan/study/settings.py, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/aim.py, fuzzgan/training/drafts.py, fuzzgan/training/hinges.py,
+      fuzzgan/training/settings.py, fuzzgan/validity, fuzzgan/web, fuzzgan/workflow/inputs.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      "artifacts/${item.subject}-${item.budget}/data.json",
+      "artifacts/${item.subject}-${item.budget}/suite-refereed",
+      "artifacts/${item.subject}-${item.budget}/suite-paper"]
+    outs:
+      - artifacts/${item.subject}-${item.budget}/study.json
+      - reports/${item.subject}-${item.budget}/study.html: {cache: false}
+
+  answers:
+    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    cmd: python -m stages.answers ${item.subject} ${item.budget}
+    deps: [
+      stages/answers.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
+      fuzzgan/coverage, fuzzgan/data/images.py, fuzzgan/data/listing.py, fuzzgan/data/settings.py,
+      fuzzgan/evaluation/quality.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
+      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
+      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/study/answers.py,
+      fuzzgan/study/design.py, fuzzgan/study/scores.py, fuzzgan/target/model.py, fuzzgan/validity,
+      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/study.json", answers]
+    outs:
+      - artifacts/${item.subject}-${item.budget}/results/answers.json
+
+  detector:
+    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    cmd: python -m stages.detector ${item.subject} ${item.budget}
+    params: [seed, device, cpu_bfloat16, cuda, "${item.subject}.split", "${item.subject}.detector"]
+    deps: [
+      stages/detector.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/spreadsheet.py, fuzzgan/coverage, fuzzgan/data, fuzzgan/evaluation/quality.py,
+      fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/study/design.py,
+      fuzzgan/study/detector.py, fuzzgan/study/settings.py, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/aim.py, fuzzgan/training/batches.py,
+      fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py, fuzzgan/training/drafts.py,
+      fuzzgan/training/graphs.py, fuzzgan/training/hinges.py, fuzzgan/training/loop.py,
+      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      "artifacts/${item.subject}-${item.budget}/data.json",
+      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
+      "artifacts/${item.subject}-${item.budget}/suite-refereed",
+      "artifacts/${item.subject}-${item.budget}/suite-paper"]
+    outs:
+      - artifacts/${item.subject}-${item.budget}/results/detector.json
 
   enhancement:
     matrix: {subject: "${subjects}", budget: ["${budget}"]}
@@ -384,7 +451,7 @@ stages:
     deps: [
       stages/enhancement.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
+      fuzzgan/spreadsheet.py, fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
       fuzzgan/coverage/settings.py, fuzzgan/data, fuzzgan/evaluation/enhancement.py,
       fuzzgan/evaluation/growth.py, fuzzgan/evaluation/settings.py, fuzzgan/fuzzing,
       fuzzgan/imaging, fuzzgan/networks, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
@@ -412,18 +479,19 @@ stages:
       "${item.subject}.split", "${item.subject}.retrain"]
     deps: [
       stages/retrain.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/data,
-      fuzzgan/evaluation/retraining.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py,
-      fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py,
-      fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py,
-      fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py, fuzzgan/networks/targets.py,
-      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
-      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
-      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
-      fuzzgan/target/trace.py, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
-      fuzzgan/training/classifier.py, fuzzgan/training/graphs.py, fuzzgan/training/loop.py,
-      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/spreadsheet.py, fuzzgan/data, fuzzgan/evaluation/retraining.py,
+      fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
+      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
+      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
+      fuzzgan/networks/settings.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
+      fuzzgan/networks/weights.py, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
+      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
+      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
+      fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py,
+      fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
+      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
+      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/samples/${item.variant}"]
@@ -437,19 +505,19 @@ stages:
     params: [seed, device, "${item.subject}.split", "${item.subject}.repair"]
     deps: [
       stages/repair.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/data,
-      fuzzgan/evaluation/retraining.py, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py, fuzzgan/imaging/operations.py,
-      fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py, fuzzgan/networks/backbone.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py, fuzzgan/networks/lenet.py,
-      fuzzgan/networks/settings.py, fuzzgan/networks/targets.py, fuzzgan/networks/vgg.py,
-      fuzzgan/networks/weights.py, fuzzgan/target/adapter.py, fuzzgan/target/layers.py,
-      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
-      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
-      fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py,
-      fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
-      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
+      fuzzgan/spreadsheet.py, fuzzgan/data, fuzzgan/evaluation/retraining.py,
+      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging/augment.py,
+      fuzzgan/imaging/operations.py, fuzzgan/imaging/photos.py, fuzzgan/imaging/strokes.py,
+      fuzzgan/networks/backbone.py, fuzzgan/networks/blocks.py, fuzzgan/networks/judges.py,
+      fuzzgan/networks/lenet.py, fuzzgan/networks/settings.py, fuzzgan/networks/targets.py,
+      fuzzgan/networks/vgg.py, fuzzgan/networks/weights.py, fuzzgan/target/adapter.py,
+      fuzzgan/target/layers.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py,
+      fuzzgan/training/classifier.py, fuzzgan/training/graphs.py, fuzzgan/training/loop.py,
+      fuzzgan/training/settings.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/samples",
@@ -470,12 +538,12 @@ stages:
       fuzzgan/coverage/neuron_coverage.py, fuzzgan/coverage/ranges.py,
       fuzzgan/coverage/settings.py, fuzzgan/data/images.py, fuzzgan/data/listing.py,
       fuzzgan/data/settings.py, fuzzgan/evaluation/settings.py, fuzzgan/fuzzing, fuzzgan/imaging,
-      fuzzgan/networks, fuzzgan/own/settings.py, fuzzgan/report, fuzzgan/target/adapter.py,
-      fuzzgan/target/loading.py, fuzzgan/target/model.py, fuzzgan/target/outputs.py,
-      fuzzgan/target/settings.py, fuzzgan/target/state.py, fuzzgan/target/trace.py,
-      fuzzgan/training/aim.py, fuzzgan/training/drafts.py, fuzzgan/training/hinges.py,
-      fuzzgan/training/settings.py, fuzzgan/validity, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/networks, fuzzgan/own/settings.py, fuzzgan/report, fuzzgan/study/settings.py,
+      fuzzgan/target/adapter.py, fuzzgan/target/loading.py, fuzzgan/target/model.py,
+      fuzzgan/target/outputs.py, fuzzgan/target/settings.py, fuzzgan/target/state.py,
+      fuzzgan/target/trace.py, fuzzgan/training/aim.py, fuzzgan/training/drafts.py,
+      fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity, fuzzgan/web,
+      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/results",
       "artifacts/${item.subject}-${item.budget}/samples",
       "artifacts/${item.subject}-${item.budget}/suite-refereed",
@@ -483,6 +551,7 @@ stages:
     outs:
       - artifacts/findings/${item.subject}-${item.budget}.md
       - reports/${item.subject}-${item.budget}/README.md: {cache: false}
+      - reports/${item.subject}-${item.budget}/faults.html: {cache: false}
       - reports/${item.subject}-${item.budget}/figures: {cache: false}
     metrics:
       - reports/${item.subject}-${item.budget}/metrics.json: {cache: false}
@@ -509,8 +578,8 @@ stages:
         stages/inspect.py, stages/launch.py, stages/runner.py, fuzzgan/baselines,
         fuzzgan/compute.py, fuzzgan/coverage, fuzzgan/data, fuzzgan/devices.py, fuzzgan/errors.py,
         fuzzgan/evaluation, fuzzgan/files.py, fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks,
-        fuzzgan/own, fuzzgan/params.py, fuzzgan/settings.py, fuzzgan/target, fuzzgan/training,
-        fuzzgan/validity, fuzzgan/workflow, artifacts/checked.json]
+        fuzzgan/own, fuzzgan/params.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py, fuzzgan/study,
+        fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow, artifacts/checked.json]
       outs:
         - artifacts/${key}-${budget}/data.json
         - artifacts/${key}-${budget}/results/inspect.json
@@ -525,8 +594,9 @@ stages:
       deps: [
         stages/launch.py, stages/runner.py, stages/train_judge.py, fuzzgan/compute.py, fuzzgan/data,
         fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/imaging, fuzzgan/networks,
-        fuzzgan/settings.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
+        fuzzgan/settings.py, fuzzgan/spreadsheet.py, fuzzgan/target, fuzzgan/training,
+        fuzzgan/validity, fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
+        "artifacts/${key}-${budget}/results/inspect.json",
         "artifacts/${key}-${budget}/settings/referee.json"]
       outs:
         - artifacts/${key}-${budget}/weights/referee.safetensors
@@ -540,8 +610,9 @@ stages:
       deps: [
         stages/launch.py, stages/runner.py, stages/train_judge.py, fuzzgan/compute.py, fuzzgan/data,
         fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/imaging, fuzzgan/networks,
-        fuzzgan/settings.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
+        fuzzgan/settings.py, fuzzgan/spreadsheet.py, fuzzgan/target, fuzzgan/training,
+        fuzzgan/validity, fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
+        "artifacts/${key}-${budget}/results/inspect.json",
         "artifacts/${key}-${budget}/settings/auditor.json"]
       outs:
         - artifacts/${key}-${budget}/weights/auditor.safetensors
@@ -555,8 +626,9 @@ stages:
       deps: [
         stages/calibrate.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/data,
         fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/imaging, fuzzgan/networks,
-        fuzzgan/settings.py, fuzzgan/target, fuzzgan/validity, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
+        fuzzgan/settings.py, fuzzgan/spreadsheet.py, fuzzgan/target, fuzzgan/validity,
+        fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
+        "artifacts/${key}-${budget}/results/inspect.json",
         "artifacts/${key}-${budget}/settings/validity.json",
         "artifacts/${key}-${budget}/weights/referee.safetensors"]
       outs:
@@ -570,8 +642,9 @@ stages:
       deps: [
         stages/launch.py, stages/runner.py, stages/warm_start.py, fuzzgan/compute.py, fuzzgan/data,
         fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/imaging, fuzzgan/networks,
-        fuzzgan/settings.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
+        fuzzgan/settings.py, fuzzgan/spreadsheet.py, fuzzgan/target, fuzzgan/training,
+        fuzzgan/validity, fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
+        "artifacts/${key}-${budget}/results/inspect.json",
         "artifacts/${key}-${budget}/settings/gan.json",
         "artifacts/${key}-${budget}/settings/warm_start.json"]
       outs:
@@ -588,9 +661,9 @@ stages:
       deps: [
         stages/launch.py, stages/runner.py, stages/train_refereed.py, fuzzgan/compute.py,
         fuzzgan/coverage, fuzzgan/data, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
-        fuzzgan/imaging, fuzzgan/networks, fuzzgan/settings.py, fuzzgan/target, fuzzgan/training,
-        fuzzgan/validity, fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
-        "artifacts/${key}-${budget}/results/inspect.json",
+        fuzzgan/imaging, fuzzgan/networks, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
+        fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
+        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
         "artifacts/${key}-${budget}/settings/refereed.json",
         "artifacts/${key}-${budget}/settings/coverage.json",
         "artifacts/${key}-${budget}/weights/referee.safetensors",
@@ -659,7 +732,7 @@ stages:
         stages/launch.py, stages/run_report.py, stages/runner.py, fuzzgan/compute.py,
         fuzzgan/coverage, fuzzgan/data, fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py,
         fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/report, fuzzgan/settings.py,
-        fuzzgan/spreadsheet.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity,
+        fuzzgan/spreadsheet.py, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/web,
         fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
         "artifacts/${key}-${budget}/results/inspect.json",
         "artifacts/${key}-${budget}/settings/referee.json",
@@ -669,6 +742,7 @@ stages:
       outs:
         - artifacts/findings/${key}-${budget}.md
         - reports/${key}-${budget}/README.md: {cache: false}
+        - reports/${key}-${budget}/faults.html: {cache: false}
         - reports/${key}-${budget}/figures: {cache: false}
         - reports/${key}-${budget}/audit.csv: {cache: false}
         - reports/${key}-${budget}/already_wrong.csv: {cache: false}

@@ -191,6 +191,17 @@ mnist:
       pgd_linf: [0.1, 0.125, 0.15, 0.2, 0.25, 0.3]
       pgd_referee: [2.0, 3.0, 4.0, 5.0, 6.0]
 
+  study:   # Table IV: the blind study. See docs/study.md.
+    method: refereed       # Whose suite the generated images come from: refereed or paper.
+    images_per_class: 10   # Half of them real.
+
+  detector:   # Table IV: a network that tells each suite's tests from real images.
+    width: {smoke: 4, quick: 16, full: 32}
+    epochs: {smoke: 1, quick: 8, full: 20}
+    batch_size: 64
+    learning_rate: 0.004
+    held_out_share: 0.3
+
   inception_score:   # Table V.
     enabled: {smoke: false, quick: true, full: true}
     weights: timm/inception_v3.tv_in1k   # A Hugging Face model, or a local .safetensors file.
@@ -407,6 +418,15 @@ lsun:   # Keys that mnist has too are explained there.
       pgd_l2: [0.5, 1.0, 2.0, 4.0]
       pgd_linf: [0.004, 0.008, 0.016, 0.03]
       pgd_referee: [0.75, 1.5, 3.0, 6.0]
+
+  study: {method: refereed, images_per_class: 10}
+
+  detector:
+    width: {smoke: 4, quick: 16, full: 32}
+    epochs: {smoke: 1, quick: 8, full: 20}
+    batch_size: 64
+    learning_rate: 0.004
+    held_out_share: 0.3
 
   inception_score:
     enabled: {smoke: false, quick: true, full: true}

@@ -71,7 +71,8 @@ def read_ratings(source: Path, shape: Shape) -> tuple[Images, Tensor]:
 def describe_share(flags: Tensor) -> str:
     if (value := share(flags)) is None:
         return "0 of 0"
-    return f"{int(flags.sum())} of {len(flags)}, {with_interval(value, wilson_interval(flags))}"
+    interval = wilson_interval(value, len(flags))
+    return f"{int(flags.sum())} of {len(flags)}, {with_interval(value, interval)}"
 
 
 def main() -> None:

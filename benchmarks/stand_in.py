@@ -73,7 +73,7 @@ def main() -> None:
     }
     packed = _packed(served, {"train": arguments.train, "val": arguments.val})
     params["lsun"]["download"] |= packed | {"folder": None}
-    for folder in ("fuzzgan", "stages", "docs"):
+    for folder in ("fuzzgan", "stages", "answers", "docs"):
         shutil.copytree(folder, project / folder, dirs_exist_ok=True)
     for file in FILES:
         shutil.copy(file, project)

@@ -32,6 +32,7 @@ from fuzzgan.settings import (
 from fuzzgan.target.loading import IN_MEMORY
 from fuzzgan.target.settings import ModelSettings, Resize
 from fuzzgan.training.settings import RetrainSettings
+from fuzzgan.web.faults import FAULTS_PAGE
 from fuzzgan.workflow.download import download_step
 from fuzzgan.workflow.inspect import Inspection, inspect, inspect_step
 from fuzzgan.workflow.more import Fuzzed, fuzz_more
@@ -43,6 +44,7 @@ from fuzzgan.workflow.stage import BUILT_IN, Stage
 from fuzzgan.workflow.train_target import train_target_step
 
 Place = str | PathLike[str]
+Places = Place | Sequence[Place]
 # Changes to params.yaml by dotted key, such as {"refereed.steps": 500, "seed": 1}.
 Settings = Mapping[str, Any] | None
 
@@ -97,6 +99,7 @@ class Run:
     folder: Path
     suite: Path
     report: Path
+    browser: Path
     start: str
     tests: int
     confirmed: int
@@ -181,6 +184,7 @@ def _finished(stage: Stage, folder: Path) -> Run:
         folder=folder,
         suite=suite,
         report=stage.report / "README.md",
+        browser=stage.report / FAULTS_PAGE,
         start=summary["start"],
         tests=summary["tests"],
         confirmed=audit["suite"]["confirmed"],
@@ -249,6 +253,10 @@ def _open(
     return open_run(Path(folder), general, given), changes
 
 
+def _paths(places: Places) -> list[Path]:
+    return [Path(places)] if isinstance(places, str | PathLike) else list(map(Path, places))
+
+
 def _only(changes: dict[str, Any], *sections: str) -> dict[str, Any]:
     if others := [key for key in changes if key.partition(".")[0] not in sections]:
         raise FuzzGANError(f"{others[0]} cannot be set here. What can: {', '.join(sections)}.")
@@ -279,11 +287,15 @@ def retrain(
     out: Place,
     *,
     suite: Place | None = None,
+    wrong_labels: Places = (),
     model: nn.Module | str | None = None,
     referee: nn.Module | str | None = None,
     settings: Settings = None,
 ) -> Repair:
-    """Retrain a copy of a run's model on its suite, or on `suite`. The weights go to `out`."""
+    """Retrain a copy of a run's model on its suite, or on `suite`. The weights go to `out`.
+
+    Tests with wrong labels are left out, as for `replay`.
+    """
     if Path(out).suffix != ".safetensors" or Path(out).exists():
         raise FuzzGANError(f"{out} should be a new file whose name ends in .safetensors.")
     stage, changes = _open(run, model, referee, settings)
@@ -291,7 +303,8 @@ def retrain(
     chosen = validate(
         RetrainSettings, changed(usual, _only(changes, "retrain"))["retrain"], "retrain"
     )
-    return repair(stage, Path(suite) if suite else stage.suite("refereed"), Path(out), chosen)
+    folder = Path(suite) if suite else stage.suite("refereed")
+    return repair(stage, folder, _paths(wrong_labels), Path(out), chosen)
 
 
 def replay(
@@ -300,16 +313,21 @@ def replay(
     *,
     min_accuracy: float | None = None,
     classes: Sequence[str] | None = None,
+    wrong_labels: Places = (),
     junit: Place | None = None,
     settings: Settings = None,
 ) -> Replay:
-    """Run a suite against `model`. Its normalisation and classes are the suite's unless given."""
+    """Run a suite against `model`. Its normalisation and classes are the suite's unless given.
+
+    Tests in the lists `wrong_labels`, or in a wrong_labels*.csv in the suite, are left out.
+    """
     if min_accuracy is not None and not 0 <= min_accuracy <= 1:
         raise FuzzGANError(f"The minimum accuracy should be from 0 to 1, not {min_accuracy}.")
     (general, changes), (fields, given) = _general(None, settings), _described(model)
     _only(changes, "device")
     described = validate(ModelSettings, fields)
-    result = replay_on(Path(suite), described, given, classes, min_accuracy, set_up(general))
+    lists, compute = _paths(wrong_labels), set_up(general)
+    result = replay_on(Path(suite), lists, described, given, classes, min_accuracy, compute)
     if junit:
         write_junit(result, Path(junit))
     return result

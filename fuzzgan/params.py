@@ -24,6 +24,7 @@ from fuzzgan.fuzzing.settings import FuzzSettings
 from fuzzgan.networks.settings import LAYERS, TargetSettings
 from fuzzgan.own.settings import OwnSubject, Policy, Recipe
 from fuzzgan.settings import General, Section, at_budget, changed, validate
+from fuzzgan.study.settings import DetectorSettings, StudySettings
 from fuzzgan.training.settings import (
     ClassifierSettings,
     GanSettings,
@@ -67,6 +68,8 @@ class Subject(Fuzzing):
     paper: PaperSettings
     seeds: SeedSettings
     baselines: BaselineSettings
+    study: StudySettings
+    detector: DetectorSettings
     inception_score: InceptionSettings
     enhancement: EnhancementSettings
     repair: RepairSettings

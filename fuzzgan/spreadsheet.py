@@ -1,14 +1,24 @@
-"""CSV files in which users' text stays text."""
+"""CSV files: written so that users' text stays text, and read as spreadsheets save them."""
 
-from collections.abc import Mapping, Sequence
+import csv
+import re
+from collections.abc import Callable, Mapping, Sequence
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import write_bytes
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+MAX_BYTES = 1_000_000_000
+# A title or some notes may stand above the headings.
+MAX_HEADING_ROW = 20
+
+# A line's number, and its cells by role.
+Row = tuple[int, dict[str, str]]
 
 
 def _as_text(cell: Any) -> Any:
@@ -23,3 +33,66 @@ def write_csv(path: Path, columns: Mapping[str, Sequence[Any]]) -> None:
     """An apostrophe goes before any text that a spreadsheet would run as a formula."""
     table = pd.DataFrame({name: list(map(_as_text, cells)) for name, cells in columns.items()})
     write_bytes(path, table.to_csv(index=False, lineterminator="\n").encode(errors="replace"))
+
+
+def whole_number(cell: str) -> int | None:
+    """A spreadsheet may write 7 as 7.0 or 7,00."""
+    match = re.fullmatch(r"([0-9]{1,18})(?:[.,]0+)?", cell)
+    return int(match[1]) if match else None
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.lower())
+
+
+def _columns(cells: list[str], headings: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    plain = list(map(_plain, cells))
+    return {
+        role: plain.index(known[0])
+        for role, names in headings.items()
+        if (known := [name for name in map(_plain, names) if name in plain])
+    }
+
+
+def _text(table: Path, ascii_only: bool) -> str:
+    if table.stat().st_size > MAX_BYTES:
+        raise FuzzGANError(f"{table} is larger than the limit of {MAX_BYTES:,} bytes.")
+    if ascii_only:  # Its ASCII is the same in every encoding that a spreadsheet offers.
+        return table.read_bytes().decode("ascii", "ignore").replace("\0", "")
+    return table.read_text("utf-8-sig")
+
+
+def read_rows(
+    table: Path,
+    headings: Mapping[str, Sequence[str]],
+    optional: Sequence[str] = (),
+    is_data: Callable[[list[str]], bool] = lambda _: False,
+    ascii_only: bool = False,
+) -> list[Row]:
+    """`headings` gives each role's names, in order of preference. Other columns are ignored.
+
+    If the first row `is_data`, the table has no headings, and its columns are in their order.
+    """
+    needed = [role for role in headings if role not in optional]
+    try:
+        text = _text(table, ascii_only)
+        for delimiter in ",;\t":
+            reader = csv.reader(
+                StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
+            )
+            stripped = ([cell.strip() for cell in cells] for cells in reader)
+            rows = [(reader.line_num, cells) for cells in stripped if any(cells)]
+            for number, (_, cells) in enumerate(rows[:MAX_HEADING_ROW]):
+                if (columns := _columns(cells, headings)).keys() >= {*needed}:
+                    below = [row for row in rows[number + 1 :] if row[1] != cells]
+                elif number == 0 and is_data(cells):
+                    columns, below = {role: place for place, role in enumerate(needed)}, rows
+                else:
+                    continue
+                return [
+                    (line, {role: "".join(row[at : at + 1]) for role, at in columns.items()})
+                    for line, row in below
+                ]
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise FuzzGANError(f"Cannot read {table}: {error}. Save it as CSV UTF-8.") from error
+    raise FuzzGANError(f"{table} needs to be CSV in UTF-8, with the headings {', '.join(needed)}.")

@@ -13,6 +13,7 @@ from torch import nn
 
 from fuzzgan.data.images import Dataset, Images
 from fuzzgan.data.mnist_files import FILES
+from fuzzgan.fuzzing.loop import Findings
 from fuzzgan.validity.judge import Judge
 
 ROOT = Path(__file__).parent.parent
@@ -108,3 +109,13 @@ def scripted(*rows):
 def reading_judge(row):
     """Three classes and "none of these"."""
     return Judge(Reads(row, 4), 0.9)
+
+
+def findings_of(images, target):
+    """Each test is read as the next class, and aimed at the next neuron."""
+    count = len(images)
+    rows, wrong = torch.arange(count), (images.labels + 1) % 3
+    confidences = torch.full([count], 0.75), torch.ones(count)
+    by_layer = [layer / 8 for layer in range(len(target.layers))]
+    tests = images, rows, wrong, rows % target.neurons, *confidences
+    return Findings(*tests, 99, "size", 0.5, by_layer, torch.tensor([1]))

@@ -48,7 +48,8 @@ def make_project(folder, params):
     for package in ("fuzzgan", "stages"):
         shutil.copytree(ROOT / package, folder / package)
     (folder / ".dvc").mkdir()
-    for name in PROJECT:
+    (folder / "answers").mkdir()
+    for name in (*PROJECT, "answers/README.md"):
         shutil.copy(ROOT / name, folder / name)
     (folder / "params.yaml").write_text(yaml.safe_dump(params))
     for command in ("init", "config user.name test", "config user.email test@localhost"):

@@ -17,8 +17,9 @@ import fuzzgan
 from fuzzgan.cli.main import main
 from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.workflow import runs
+from fuzzgan.workflow import repair, runs
 from tests import models
+from tests.browsers import download
 from tests.making import ROOT
 from tests.users import CLASSES, SMALL, write_user
 
@@ -134,6 +135,29 @@ def test_retraining_repairs_and_its_weights_load_into_the_users_model(call):
     call("replay run/suite --model net.py:build --weights repaired.safetensors --min-accuracy 0.8")
     assert "new file" in call("retrain run --out frail.safetensors", status=2)["error"]
     assert Path("frail.safetensors").read_bytes() == before
+
+
+def test_tests_marked_in_the_browser_are_left_out_of_replay_and_retrain(call, tab, monkeypatch):
+    suite, page = load_suite(Path("run/suite")), tab("run/report/faults.html")
+    marked = [suite.files[2], suite.files[7]]
+    for file in marked:
+        page.get_by_alt_text(file).click()
+    listed = download(page, "Save wrong labels (2)", Path())
+    result = call(f"replay run/suite {MODEL} --wrong-labels {listed} --junit j.xml")
+    assert (result["tests"], result["left_out"]) == (18, sorted(marked))
+    assert {test["file"] for test in result["failing"]} == set(suite.files) - set(marked)
+    (cases,) = JUnitXml.fromfile("j.xml")
+    assert (cases.tests, {case.name for case in cases if case.is_skipped}) == (20, set(marked))
+
+    more = call("fuzz run --count 20 --out more --set seed=1")
+    assert tab(more["browser"]).locator("#tests img").count() == 20
+    assert "is for the suite" in call(f"replay more {MODEL} --wrong-labels {listed}", 2)["error"]
+
+    shutil.move(listed, "run/suite")
+    taught, retrain = [], repair.retrain
+    monkeypatch.setattr(repair, "retrain", lambda *a: taught.append(a[3].pixels) or retrain(*a))
+    assert call("retrain run --out w.safetensors --set retrain.epochs=1")["left_out"] == 2
+    assert torch.equal(taught[1], suite.tests.pixels[[i for i in range(20) if i not in (2, 7)]])
 
 
 def test_coverage_of_a_suite_is_the_reports(call):

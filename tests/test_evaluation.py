@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from scipy.stats import entropy
+from scipy.stats import binomtest, entropy
 
 from fuzzgan.data.images import Images
 from fuzzgan.errors import FuzzGANError
@@ -59,7 +59,13 @@ def test_a_suite_scored_by_hand():
 
 
 def test_wilson_interval_by_hand():
-    assert wilson_interval(torch.arange(100) < 50) == pytest.approx([0.4038, 0.5962], abs=1e-4)
+    assert wilson_interval(0.5, 100) == pytest.approx([0.4038, 0.5962], abs=1e-4)
+
+
+@pytest.mark.parametrize(("hits", "count"), [(0, 7), (7, 7), (3, 1000), (1, 2)])
+def test_wilson_interval_is_scipys(hits, count):
+    theirs = binomtest(hits, count).proportion_ci(0.95, "wilson")
+    assert wilson_interval(hits / count, count) == pytest.approx(list(theirs), abs=1e-12)
 
 
 def test_inception_score():

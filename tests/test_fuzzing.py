@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist
 from fuzzgan.coverage.neuron_coverage import NeuronCoverage
 from fuzzgan.coverage.nlc import LayerCovariance
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.fuzzing.loop import Findings, fuzz
+from fuzzgan.fuzzing.loop import fuzz
 from fuzzgan.fuzzing.methods import Method, Seeds, unaimed
 from fuzzgan.fuzzing.samples import halve
 from fuzzgan.fuzzing.settings import FuzzSettings
@@ -20,7 +20,7 @@ from fuzzgan.fuzzing.suite import load_suite, save_suite
 from fuzzgan.fuzzing.tracker import Tracker
 from fuzzgan.networks.weights import fingerprint
 from fuzzgan.target.model import Target
-from tests.making import Reads, reading_judge, scripted
+from tests.making import Reads, findings_of, reading_judge, scripted
 
 # Neurons 0 to 2 are its logits, and 3 to 5 their softmax.
 TARGET = Target(Reads(0, 3), ["logits", "softmax"], (1, 3, 4))
@@ -48,7 +48,8 @@ def test_every_test_is_aimed_at_a_neuron_that_is_still_uncovered(batch_size):
     assert found.stopped == "coverage"
     assert sorted((found.neurons % 3).tolist()) == [0, 1, 2]
     assert (found.predicted != found.tests.labels).all()
-    assert (found.coverage, len(found.uncovered)) == (1, 0)
+    assert (found.coverage, found.layer_coverage, len(found.uncovered)) == (1, [1, 1], 0)
+    assert found.target_confidence.tolist() == pytest.approx([1] * 3)
 
 
 @pytest.mark.parametrize("batch_size", [1, 64])
@@ -149,14 +150,6 @@ def test_halves_share_nothing(data):
     assert len((first + second).pixels.unique(dim=0)) == 50
 
 
-def findings_of(images, target):
-    count = len(images)
-    rows, wrong = torch.arange(count), (images.labels + 1) % 3
-    return Findings(
-        images, rows, wrong, rows, torch.ones(count), 99, "size", 0.5, torch.tensor([1])
-    )
-
-
 @pytest.mark.parametrize("count", [0, 9])
 @pytest.mark.parametrize("channels", [1, 3])
 def test_a_suite_reads_back_exactly(tmp_path, data, target, count, channels):
@@ -178,7 +171,7 @@ def saved(tmp_path, data, target):
 
 def test_the_suite_format(saved, target):
     row = pd.read_csv(saved / "manifest.csv", keep_default_na=False).iloc[1].tolist()
-    assert row == ["b/000001.png", "b", "c", "conv1:1", 1.0, ""]
+    assert row == ["b/000001.png", "b", "c", "conv1:1", 0.75, 1.0, ""]
     with Image.open(saved / row[0]) as image:
         assert (image.mode, image.size) == ("RGB", (18, 13))
     expected = {"format_version": 1, "seed": 5, "candidates": 99, "uncovered": ["conv1:1"]}
@@ -192,6 +185,7 @@ def test_the_suite_format(saved, target):
         ("summary.json", b'"format_version": 1', b'"format_version": 2', "format 2"),
         ("summary.json", b'"tests": 4', b'"tests": 5', "lists 4 of 5"),
         ("manifest.csv", b"000001", b"gone", "gone.png"),
+        ("manifest.csv", b"b/000001", b"../000001", "outside its folder"),
         ("manifest.csv", b"png,b,", b"png,z,", "class 'z'"),
     ],
 )

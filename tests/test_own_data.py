@@ -174,7 +174,7 @@ def test_whole_numbers_are_output_indices(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (b"name,kind\na.png,cat", "headings path and label"),
+        (b"name,kind\na.png,cat", "headings path, label"),
         (b"path,label\na.png,cat\ngone.png,cat", r"Line 3 .*gone\.png"),
         (b"path,label\na.png,", "Line 2 .* no label"),
         (b"path,label\na.png,cat\na.png,dog", "second label"),

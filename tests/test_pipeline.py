@@ -16,6 +16,7 @@ from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.networks.lenet import LeNet1
 from fuzzgan.networks.weights import fingerprint, load_network
 from fuzzgan.target.model import Target
+from tests.browsers import download, rate
 from tests.making import ROOT, checksums, idx_files, write_mirror
 from tests.projects import call, contents, environment, make_project, stages_run
 
@@ -114,6 +115,26 @@ def test_a_second_repro_does_nothing_and_report_edits_retrain_nothing(project):
     with (project / "fuzzgan/report/templates/subject.md.jinja").open("a") as template:
         template.write("More.\n")
     assert stages_run(call(project, "dvc repro")) == {"report@mnist-smoke"}
+
+
+def test_the_study_from_the_first_click_to_the_table(project, tab):
+    report, key = project / "reports/mnist-smoke", project / ARTIFACTS / "study.json"
+    assert re.search(r"Raters +\| 30 +\| not run", (report / "README.md").read_text("utf-8"))
+    key = json.loads(key.read_text())
+    page = tab(report / "study.html")
+    for always_real in (False, True):
+        origins = ["g" if generated and not always_real else "r" for generated in key["generated"]]
+        rate(page, zip(origins, map(str, key["labels"]), strict=True))
+        saved = download(page, "Save my answers", project / "answers")
+        page.get_by_text("Start again").click()
+    other = saved.read_text().replace(key["study"], "mnist-quick-s0")
+    (project / "answers/old_*.csv").write_text(other)
+    assert stages_run(call(project, "dvc repro")) == {"answers@mnist-smoke", "report@mnist-smoke"}
+    table = (report / "README.md").read_text("utf-8")
+    assert re.search(r"Raters +\| 30 +\| 2 ", table)
+    assert re.search(r"49\.17% +\| 75\.0% \(", table)
+    assert re.search(r"intended class +\| not reported +\| 100\.0% \(", table)
+    assert re.search(r"Refused.*mnist-quick-s0.*old\\_\\\*\.csv", table)
 
 
 def test_a_problem_is_said_on_the_first_page_and_in_the_metrics(project):

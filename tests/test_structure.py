@@ -16,17 +16,8 @@ STAGES = {
 ORDER = [
     *("errors", "files", "spreadsheet", "settings", "compute", "devices", "data", "imaging"),
     *("networks", "target", "coverage", "validity", "training", "fuzzing", "baselines"),
-    *(
-        "evaluation",
-        "own/settings",
-        "params",
-        "own",
-        "report",
-        "workflow",
-        "api",
-        "__init__",
-        "cli",
-    ),
+    *("evaluation", "study", "own/settings", "params", "own", "web", "report", "workflow"),
+    *("api", "__init__", "cli"),
     "__main__",
 ]
 

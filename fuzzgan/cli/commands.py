@@ -86,7 +86,7 @@ def _fuzz(o: Namespace) -> api.Fuzzed:
 
 
 def _replay(o: Namespace) -> api.Replay:
-    gate = {"min_accuracy": o.min_accuracy, "junit": o.junit}
+    gate = {"min_accuracy": o.min_accuracy, "junit": o.junit, "wrong_labels": o.wrong_labels}
     return api.replay(o.suite, _model(o), classes=_classes(o), settings=_settings(o), **gate)
 
 
@@ -99,7 +99,9 @@ def _coverage(o: Namespace) -> api.Coverage:
 
 def _retrain(o: Namespace) -> api.Repair:
     code = {"model": o.model, "referee": o.referee}
-    return api.retrain(o.run, o.out, suite=o.suite, settings=_settings(o), **code)
+    return api.retrain(
+        o.run, o.out, suite=o.suite, wrong_labels=o.wrong_labels, settings=_settings(o), **code
+    )
 
 
 COMMANDS: dict[str, Callable[[Namespace], Any]] = {

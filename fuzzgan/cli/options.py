@@ -57,6 +57,16 @@ def _steering(parser: ArgumentParser) -> None:
     )
 
 
+def _reviewed(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--wrong-labels",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="leave out the tests in this list, saved from the fault browser",
+    )
+
+
 def _finished_run(parser: ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a folder that `fuzzgan run` wrote")
     parser.add_argument("--model", help="the model's code, if it has moved")
@@ -103,6 +113,7 @@ def build_parser() -> ArgumentParser:
     replay.add_argument("suite", metavar="SUITE")
     replay.add_argument("--min-accuracy", type=float, metavar="SHARE", help="exit with 1 below it")
     replay.add_argument("--junit", metavar="FILE", help="write a JUnit XML report")
+    _reviewed(replay)
     _classes(replay)
     _model(replay, reads_data=False)
 
@@ -116,4 +127,5 @@ def build_parser() -> ArgumentParser:
     _finished_run(retrain)
     retrain.add_argument("--out", required=True, metavar="FILE", help="a new .safetensors file")
     retrain.add_argument("--suite", help="in place of the run's own")
+    _reviewed(retrain)
     return parser

@@ -54,7 +54,8 @@ def _run(result: api.Run) -> str:
         )
     if result.problems:
         lines.append("A check failed, so do not trust these figures. The report says why.")
-    return "\n".join([*lines, f"Suite:  {result.suite}", f"Report: {result.report}"])
+    places = [f"Suite:  {result.suite}", f"Report: {result.report}", f"Browse: {result.browser}"]
+    return "\n".join([*lines, *places])
 
 
 def _covered(criterion: str, value: float) -> str:
@@ -66,8 +67,13 @@ def _fuzzed(result: api.Fuzzed) -> str:
     return (
         f"{result.confirmed:,} distinct, confirmed faults in {result.tests:,} tests, from "
         f"{result.attempts:,} attempts. {result.criterion.upper()}: "
-        f"{_covered(result.criterion, result.coverage)}.\nSuite: {result.suite}"
+        f"{_covered(result.criterion, result.coverage)}.\n"
+        f"Suite:  {result.suite}\nBrowse: {result.browser}"
     )
+
+
+def _left_out(count: int) -> list[str]:
+    return [f"Left out, as wrongly labelled: {count:,}."] if count else []
 
 
 @describe.register
@@ -79,6 +85,7 @@ def _replay(result: api.Replay) -> str:
         f"and {len(result.failing):,} still fail.",
         f"The weights are {'those' if result.same_model else 'not those'} that the suite was made "
         f"for. Input: {_normalisation(result.mean, result.std)}.",
+        *_left_out(len(result.left_out)),
     ]
     if rows:
         lines += ["", _table(rows, ("Class", "Read as", "Tests"))]
@@ -115,4 +122,5 @@ def _repair(result: api.Repair) -> str:
         f"the suite's {result.tests:,}",
         f"{result.fresh_faults:,} fresh faults",
     )
-    return f"{_table(rows, header)}\nWeights: {result.weights}"
+    lines = [_table(rows, header), *_left_out(result.left_out), f"Weights: {result.weights}"]
+    return "\n".join(lines)

@@ -1,5 +1,6 @@
 """Labelled images, and the one place where pixels change type."""
 
+import hashlib
 from dataclasses import dataclass
 
 import torch
@@ -43,6 +44,12 @@ class Images:
     def draw(self, count: int) -> "Images":
         """Up to `count` different images, in random order."""
         return self[torch.randperm(len(self))[:count]]
+
+    def digest(self) -> str:
+        """Short, and led by a letter: a spreadsheet would turn 12e345 into a number."""
+        content = hashlib.sha256(self.pixels.contiguous().flatten().numpy().data)
+        content.update(self.labels.contiguous().flatten().numpy().data)
+        return f"s{content.hexdigest()[:12]}"
 
     def on(self, device: torch.device) -> tuple[Tensor, Tensor]:
         """Float images and labels, ready for a network."""

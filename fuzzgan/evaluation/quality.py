@@ -1,10 +1,12 @@
 """Table VI and the measures beside it: errors, confirmed, distinct, natural, confusions."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
-from scipy.stats import binomtest
+import torch
 from torch import Tensor
 
 from fuzzgan.coverage.measure import measure
@@ -20,9 +22,11 @@ def share(flags: Tensor) -> float | None:
     return flags.double().mean().item() if len(flags) else None
 
 
-def wilson_interval(flags: Tensor) -> list[float]:
-    low, high = binomtest(int(flags.sum()), len(flags)).proportion_ci(0.95, "wilson")
-    return [float(low), float(high)]
+def wilson_interval(proportion: float, count: float) -> list[float]:
+    """At 95%. Unlike SciPy's, it takes a `count` that is no whole number."""
+    slack = NormalDist().inv_cdf(0.975) ** 2 / count
+    reach = math.sqrt(slack * proportion * (1 - proportion) + slack**2 / 4)
+    return [min(max((proportion + slack / 2 + end) / (1 + slack), 0), 1) for end in (-reach, reach)]
 
 
 @dataclass(frozen=True)
@@ -36,17 +40,21 @@ class Panel:
     radii: Radii
     sample: int
 
-    def verdicts(self, images: Images) -> tuple[Tensor, Tensor]:
-        """The target's answers, and which of them are confirmed faults."""
+    def verdicts(self, images: Images) -> tuple[Tensor, Tensor, Tensor]:
+        """The target's answers, which are confirmed faults, and the auditor's confidence.
+
+        That is NaN where the target was right or the referee had doubts: it was not asked.
+        """
         predicted = self.target.predict(images.pixels)
-        confirmed = predicted != images.labels
-        for judge in (self.referee, self.auditor):
-            confirmed[confirmed.clone()] = judge.passes(images[confirmed])
-        return predicted, confirmed
+        asked = predicted != images.labels
+        asked[asked.clone()] = self.referee.passes(images[asked])
+        confidence = torch.full((len(images),), torch.nan)
+        confidence[asked] = self.auditor.confidence(images[asked])
+        return predicted, confidence > self.auditor.threshold, confidence
 
     def score_candidates(self, candidates: Images) -> dict[str, Any]:
         labels = candidates.labels
-        predicted, confirmed = self.verdicts(candidates)
+        predicted, confirmed, _ = self.verdicts(candidates)
         errors = predicted != labels
         faults = self.referee.points(candidates.pixels[confirmed][: self.sample])
         natural = nearest_distances(faults, self.training_points) <= self.radii.natural
@@ -54,9 +62,9 @@ class Panel:
         return {
             "candidates": len(candidates),
             "errors": share(errors),
-            "errors_interval": wilson_interval(errors),
+            "errors_interval": wilson_interval(share(errors) or 0, len(errors)),
             "confirmed": share(confirmed),
-            "confirmed_interval": wilson_interval(confirmed),
+            "confirmed_interval": wilson_interval(share(confirmed) or 0, len(confirmed)),
             "confirmed_by_class": [
                 share(confirmed[labels == c]) for c in range(self.target.classes)
             ],
@@ -81,12 +89,13 @@ class Panel:
 
     def confusions(self, tests: Images) -> dict[str, Any]:
         """The confirmed faults' rows by (intended, predicted), commonest first."""
-        predicted, confirmed = self.verdicts(tests)
+        predicted, confirmed, confidence = self.verdicts(tests)
         rows = defaultdict(list)
         for row in confirmed.nonzero()[:, 0].tolist():
             rows[int(tests.labels[row]), int(predicted[row])].append(row)
         return {
             "confirmed": int(confirmed.sum()),
+            "auditor": [None if math.isnan(c) else round(c, 4) for c in confidence.tolist()],
             "confusions": [
                 {"label": label, "predicted": answer, "tests": found}
                 for (label, answer), found in sorted(rows.items(), key=lambda item: -len(item[1]))

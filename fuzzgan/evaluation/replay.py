@@ -25,7 +25,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Replay:
-    """`passed` is false only if the accuracy is below `min_accuracy`."""
+    """`passed` is false only if the accuracy is below `min_accuracy`.
+
+    The files `left_out` were marked as wrongly labelled, and count in nothing else.
+    """
 
     tests: int
     accuracy: float
@@ -36,6 +39,7 @@ class Replay:
     std: list[float]
     fixed: list[Outcome]
     failing: list[Outcome]
+    left_out: list[str]
 
 
 def outcomes(suite: Suite, predicted: Tensor, classes: list[str]) -> tuple[list[Outcome], ...]:
@@ -54,10 +58,14 @@ def write_junit(replay: Replay, path: Path) -> None:
         return ElementTree.SubElement(parent, tag, text)
 
     root = ElementTree.Element("testsuites")
-    counts = {"tests": replay.tests, "failures": len(replay.failing), "errors": 0, "skipped": 0}
-    suite = element(root, "testsuite", name="fuzzgan", **counts)
+    counts = {"failures": len(replay.failing), "errors": 0, "skipped": len(replay.left_out)}
+    tests = replay.tests + len(replay.left_out)
+    suite = element(root, "testsuite", name="fuzzgan", tests=tests, **counts)
     for test in sorted(replay.fixed + replay.failing, key=lambda test: test.file):
         case = element(suite, "testcase", classname=test.label, name=test.file)
         if test.predicted != test.label:
             element(case, "failure", message=f"{test.label} was read as {test.predicted}")
+    for file in replay.left_out:
+        case = element(suite, "testcase", classname="left out", name=file)
+        element(case, "skipped", message="marked as wrongly labelled")
     write_bytes(path, ElementTree.tostring(root, "utf-8", xml_declaration=True))

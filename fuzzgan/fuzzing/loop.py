@@ -31,10 +31,12 @@ class Findings:
     starts: Tensor
     predicted: Tensor
     neurons: Tensor
-    confidence: Tensor
+    target_confidence: Tensor
+    referee_confidence: Tensor
     attempts: int
     stopped: str
     coverage: float
+    layer_coverage: list[float]
     uncovered: Tensor
 
 
@@ -70,18 +72,20 @@ def fuzz(
             kept = tracker.read_in_order(goals, usable, near, criterion.read(seen))
             if method.refereed:
                 duplicates.remember(points[torch.isin(errors, kept)])
-            columns = (batch.pixels, batch.labels, starts, logits.argmax(1), neurons, confidence)
+            sureness, predicted = logits.softmax(1).amax(1), logits.argmax(1)
+            columns = (batch.pixels, batch.labels, starts, predicted, neurons, sureness, confidence)
             found.append(tuple(column[kept] for column in columns))
             bar.update(len(kept))
             stopped = tracker.stop_reason()
-    pixels, labels, starts, predicted, neurons, confidence = map(
+    pixels, labels, starts, predicted, neurons, sureness, confidence = map(
         torch.cat, zip(*found, strict=True)
     )
     return Findings(
         Images(pixels, labels),
-        *(starts, predicted, neurons, confidence),
+        *(starts, predicted, neurons, sureness, confidence),
         attempts=tracker.attempts,
         stopped=stopped,
         coverage=criterion.total(),
+        layer_coverage=criterion.by_layer(),
         uncovered=criterion.uncovered_neurons(),
     )

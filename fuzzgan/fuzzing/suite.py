@@ -1,6 +1,8 @@
 """Suites on disk: PNGs in a folder for each class, manifest.csv and summary.json."""
 
+from collections.abc import Container
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -23,22 +25,44 @@ from fuzzgan.target.model import Target
 
 FORMAT_VERSION = 1
 RANGES = "ranges.safetensors"
+COLUMNS = ("file", "neuron", "target_confidence", "referee_confidence", "source")
 MAX_FOLDER_NAME = 100
 
 
 @dataclass(frozen=True)
 class Suite:
-    """A test's source is the name of the real image that it was made from, if any."""
+    """`manifest` holds the `COLUMNS` of manifest.csv, as text."""
 
+    folder: Path
     tests: Images
     predicted: Tensor
-    files: list[str]
-    sources: list[str]
+    manifest: dict[str, list[str]]
     summary: dict[str, Any]
+
+    @property
+    def files(self) -> list[str]:
+        return self.manifest["file"]
+
+    @property
+    def sources(self) -> list[str]:
+        """The name of the real image that each test was made from, if any."""
+        return self.manifest["source"]
+
+    def without(self, files: Container[str]) -> "Suite":
+        rows = [row for row, file in enumerate(self.files) if file not in files]
+        manifest = {name: [cells[row] for row in rows] for name, cells in self.manifest.items()}
+        kept = torch.tensor(rows, dtype=torch.long)
+        return Suite(self.folder, self.tests[kept], self.predicted[kept], manifest, self.summary)
 
 
 def is_suite(folder: Path) -> bool:
     return (folder / "summary.json").is_file() and (folder / "manifest.csv").is_file()
+
+
+def png_of(pixels: Tensor, compression: int = 1) -> bytes:
+    image = Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy())
+    image.save(file := BytesIO(), "PNG", compress_level=compression)
+    return file.getvalue()
 
 
 def _folder_name(label: str) -> str:
@@ -64,28 +88,31 @@ def save_suite(
         "label": labels,
         "predicted": [classes[label] for label in findings.predicted.tolist()],
         "neuron": [target.neuron_names[neuron] for neuron in findings.neurons.tolist()],
-        "referee_confidence": list(findings.confidence.numpy()),
+        "target_confidence": list(findings.target_confidence.numpy()),
+        "referee_confidence": list(findings.referee_confidence.numpy()),
         "source": [seed_names[row] if seed_names else "" for row in findings.starts.tolist()],
     }
     summary = {
         "format_version": FORMAT_VERSION,
+        "id": findings.tests.digest(),
         **about,
         "classes": classes,
         "image_shape": list(findings.tests.pixels.shape[1:]),
         "target_fingerprint": fingerprint(unwrapped(target.network)),
         "layers": target.layers,
+        "layer_sizes": target.layer_sizes,
         "candidates": findings.attempts,
         "tests": len(files),
         "stopped": findings.stopped,
         "coverage": findings.coverage,
+        "layer_coverage": findings.layer_coverage,
         "uncovered": [target.neuron_names[neuron] for neuron in findings.uncovered.tolist()],
     }
     with atomic_folder(folder) as scratch:
         for place in {(scratch / file).parent for file in files}:
             place.mkdir(exist_ok=True)
         for file, pixels in zip(files, findings.tests.pixels, strict=True):
-            image = Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy())
-            image.save(scratch / file, compress_level=1)
+            (scratch / file).write_bytes(png_of(pixels))
         if ranges:
             ranges.save(scratch / RANGES)
         write_csv(scratch / "manifest.csv", manifest)
@@ -106,6 +133,8 @@ def load_suite(folder: Path) -> Suite:
         channels, height, width = summary["image_shape"]
         pixels = np.empty((len(manifest), height, width, channels), np.uint8)
         for row, file in enumerate(manifest["file"]):
+            if Path(file).is_absolute() or ".." in Path(file).parts:
+                raise ValueError(f"{file} lies outside its folder")
             with Image.open(folder / file, formats=["PNG"]) as image:
                 if (image.size, len(image.getbands())) != ((width, height), channels):
                     raise ValueError(f"{file} has another size or other colours than its tests")
@@ -115,7 +144,7 @@ def load_suite(folder: Path) -> Suite:
             torch.tensor([index[name] for name in manifest[column]], dtype=torch.long)
             for column in ("label", "predicted")
         )
-        files, sources = list(manifest["file"]), list(manifest["source"])
+        columns = {name: list(manifest[name]) for name in COLUMNS}
     except KeyError as error:
         raise FuzzGANError(
             f"Cannot read the suite in {folder}: no field or class {error}"
@@ -123,4 +152,4 @@ def load_suite(folder: Path) -> Suite:
     except (OSError, ValueError, TypeError, SyntaxError) as error:
         raise FuzzGANError(f"Cannot read the suite in {folder}: {error}") from error
     tests = Images(torch.from_numpy(pixels).permute(0, 3, 1, 2), labels)
-    return Suite(tests, predicted, files, sources, summary)
+    return Suite(folder, tests, predicted, columns, summary)

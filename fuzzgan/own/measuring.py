@@ -71,7 +71,7 @@ def coverage_of(
 
     if is_suite(data):
         suite = load_suite(data)
-        network, probe = fit_to_suite(settings, given, suite, data)
+        network, probe = fit_to_suite(settings, given, suite)
         same = fingerprint(network.model) == suite.summary["target_fingerprint"]
         target = _target(network, probe, settings.layers, compute)
         same_input = not (settings.mean or settings.std or settings.size) or (

@@ -11,7 +11,8 @@ from fuzzgan.data.images import to_float
 from fuzzgan.data.listing import composed, some
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.evaluation.replay import Replay, outcomes
-from fuzzgan.fuzzing.suite import Suite, load_suite
+from fuzzgan.fuzzing.review import load_reviewed
+from fuzzgan.fuzzing.suite import Suite
 from fuzzgan.networks.weights import fingerprint
 from fuzzgan.own.examination import PROBE_IMAGES
 from fuzzgan.target import preflight
@@ -22,11 +23,11 @@ from fuzzgan.target.settings import ModelSettings
 
 
 def fit_to_suite(
-    settings: ModelSettings, given: nn.Module | None, suite: Suite, folder: Path
+    settings: ModelSettings, given: nn.Module | None, suite: Suite
 ) -> tuple[Adapter, Tensor]:
     """What the user has not said is as it was for the suite's own target."""
     if not suite.tests:
-        raise FuzzGANError(f"The suite in {folder} has no tests.")
+        raise FuzzGANError(f"The suite in {suite.folder} has no tests.")
     size = settings.size or tuple(suite.summary["image_shape"][1:])
     model = load_model(settings.model_copy(update={"size": size}), Path(), given)
     # Another of timm's architectures has a normalisation of its own.
@@ -42,17 +43,18 @@ def fit_to_suite(
 
 def replay_on(
     folder: Path,
+    lists: Sequence[Path],
     settings: ModelSettings,
     given: nn.Module | None,
     classes: Sequence[str] | None,
     min_accuracy: float | None,
     compute: Compute,
 ) -> Replay:
-    suite = load_suite(folder)
+    suite, left_out = load_reviewed(folder, lists)
     names = [composed(name) for name in classes or suite.summary["classes"]]
     if lacking := [name for name in suite.summary["classes"] if name not in names]:
         raise FuzzGANError(f"The suite has classes that --classes lacks: {some(lacking)}")
-    network, _ = fit_to_suite(settings, given, suite, folder)
+    network, _ = fit_to_suite(settings, given, suite)
     preflight.check_classes(network, names, "suite")
     network.to(compute.device)
     with torch.no_grad():
@@ -71,4 +73,5 @@ def replay_on(
         std=network.preprocessing.std,
         fixed=fixed,
         failing=failing,
+        left_out=left_out,
     )

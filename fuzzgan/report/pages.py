@@ -11,10 +11,12 @@ from fuzzgan.report import (
     repair_tables,
     setup_tables,
     sheets,
+    study_tables,
 )
 from fuzzgan.report.drawing import save_figure
 from fuzzgan.report.results import Results
 from fuzzgan.report.templating import render
+from fuzzgan.web.faults import Verdicts, write_faults_page
 
 
 def _render(template: str, results: Results, folder: str) -> bytes:
@@ -26,6 +28,7 @@ def _render(template: str, results: Results, folder: str) -> bytes:
         setup=setup_tables,
         quality=quality_tables,
         neurons=neuron_tables,
+        study=study_tables,
         repair=repair_tables,
         shown_confusions=sheets.CONFUSIONS,
     )
@@ -44,6 +47,8 @@ def write_report(results: Results, folder: Path) -> None:
     }
     for name, figure in figures.items():
         save_figure(figure, folder / "figures" / f"{name}.png")
+    verdicts = Verdicts.of_audit(results.stages["error_rate"]["suites"]["refereed"])
+    write_faults_page(results.target["name"], results.suites["refereed"], verdicts, folder)
     write_bytes(folder / "README.md", _render("subject.md.jinja", results, folder=""))
     write_bytes(folder / "coverage.csv", headline.coverage_csv(results).encode())
     write_json(folder / "metrics.json", headline.metrics(results))

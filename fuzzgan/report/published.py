@@ -20,6 +20,7 @@ class Published:
     epochs: int
     lambda1: float
     architecture: dict[str, str]
+    raters: int
     human_accuracy: float
     inception_real: float
     inception_generated: float
@@ -55,6 +56,7 @@ PUBLISHED = {
             "Reconstructor": "ResidualBlock × 5, ReLU, Conv2d, Tanh",
             "Discriminator": "(Conv2d + LeakyReLU + Dropout) × 4, Linear, Sigmoid",
         },
+        raters=30,
         human_accuracy=0.4917,
         inception_real=2.5218,
         inception_generated=2.5237,
@@ -91,6 +93,7 @@ PUBLISHED = {
             "(Conv2d + BatchNorm2d + LeakyReLU) × 2, Conv2d, Sigmoid",
             "Discriminator": "ResidualBlock × 4, Linear",
         },
+        raters=30,
         human_accuracy=0.5708,
         inception_real=6.9967,
         inception_generated=4.8107,

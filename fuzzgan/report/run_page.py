@@ -14,6 +14,7 @@ from fuzzgan.fuzzing.suite import Suite
 from fuzzgan.report.drawing import Row, arrow, save_figure, sheet
 from fuzzgan.report.templating import render
 from fuzzgan.spreadsheet import write_csv
+from fuzzgan.web.faults import Verdicts, write_faults_page
 
 CONFUSIONS = 8
 SHEET_PIXELS = 560
@@ -39,7 +40,7 @@ class RunResults:
     @property
     def confirmed(self) -> list[int]:
         """Rows of the suite."""
-        return sorted(row for pair in self.audit["suite"]["confusions"] for row in pair["tests"])
+        return Verdicts.of_audit(self.audit["suite"]).confirmed
 
     @property
     def problems(self) -> list[str]:
@@ -95,6 +96,8 @@ def write_run_report(results: RunResults, folder: Path) -> None:
     if (wrong := results.target.get("already_wrong")) is not None:
         columns = {key: [image[key] for image in wrong] for key in ("image", "label", "predicted")}
         write_csv(folder / "already_wrong.csv", columns)
+    verdicts = Verdicts.of_audit(results.audit["suite"])
+    write_faults_page(results.target["name"], results.suite, verdicts, folder)
     write_json(folder / "metrics.json", results.metrics())
     write_bytes(folder / "README.md", render("run.md.jinja", r=results, shown=CONFUSIONS))
 

@@ -33,7 +33,7 @@ def compute_for(stage: Stage) -> Compute:
 def code_digest() -> str:
     """Of all the package's code that computes."""
     package = Path(__file__).parent.parent
-    files = sorted(path for path in package.rglob("*.py") if path.parent.name != "report")
+    files = sorted(p for p in package.rglob("*.py") if p.parent.name not in ("report", "web"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 

@@ -6,9 +6,12 @@ from typing import Any
 
 from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.errors import FuzzGANError, warn
+from fuzzgan.files import atomic_folder
 from fuzzgan.fuzzing.samples import load_samples
 from fuzzgan.fuzzing.settings import FuzzSettings
+from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.settings import changed, validate
+from fuzzgan.web.faults import FAULTS_PAGE, Verdicts, write_faults_page
 from fuzzgan.workflow.fuzz import Fuzzer
 from fuzzgan.workflow.judges import load_judge
 from fuzzgan.workflow.stage import Stage
@@ -23,6 +26,7 @@ class Fuzzed:
     """`stopped` is the limit that ended the search: coverage, size, attempts or patience."""
 
     suite: Path
+    browser: Path
     tests: int
     confirmed: int
     attempts: int
@@ -47,16 +51,23 @@ def fuzz_more(stage: Stage, out: Path, count: int | None, changes: dict[str, Any
     with fuzzer.compute.seeded():
         found = fuzzer.find(wanted)
     problems = fuzzer.problems(load_samples(stage.samples("ours", "refereed")).candidates)
-    fuzzer.save(out, found, problems)
+    auditor = load_judge(stage, "auditor", fuzzer.compute)
+    confidence = auditor.confidence(found.tests)
+    confirmed = (confidence > auditor.threshold).nonzero()[:, 0].tolist()
+    with atomic_folder(out) as scratch:
+        fuzzer.save(scratch, found, problems)
+        verdicts = Verdicts(confidence.tolist(), confirmed)
+        name = stage.about_target()["name"]
+        write_faults_page(name, load_suite(scratch), verdicts, scratch)
     if count and len(found.tests) < count:
         warn(
             [f"Found only {len(found.tests):,} of {count:,} tests in {found.attempts:,} attempts."]
         )
-    confirmed = int(load_judge(stage, "auditor", fuzzer.compute).passes(found.tests).sum())
     return Fuzzed(
         suite=out,
+        browser=out / FAULTS_PAGE,
         tests=len(found.tests),
-        confirmed=confirmed,
+        confirmed=len(confirmed),
         attempts=found.attempts,
         stopped=found.stopped,
         criterion=coverage.criterion,

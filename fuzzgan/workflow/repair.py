@@ -11,8 +11,8 @@ from fuzzgan.errors import FuzzGANError
 from fuzzgan.evaluation.retraining import retrain
 from fuzzgan.evaluation.settings import SampleSettings
 from fuzzgan.files import write_bytes
+from fuzzgan.fuzzing.review import load_reviewed
 from fuzzgan.fuzzing.settings import FuzzSettings
-from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.networks.weights import save_network, serialise
 from fuzzgan.target.adapter import Adapter
 from fuzzgan.training.classifier import accuracy
@@ -35,10 +35,14 @@ class Accuracies:
 
 @dataclass(frozen=True)
 class Repair:
-    """The `control` was retrained in the same way, without the suite."""
+    """The `control` was retrained in the same way, without the suite.
+
+    `left_out` counts the tests that were marked as wrongly labelled.
+    """
 
     weights: Path
     tests: int
+    left_out: int
     clean_images: int
     fresh_faults: int
     before: Accuracies
@@ -46,8 +50,11 @@ class Repair:
     after: Accuracies
 
 
-def repair(stage: Stage, suite_folder: Path, out: Path, settings: RetrainSettings) -> Repair:
-    suite, wanted = load_suite(suite_folder), stage.settings("samples", SampleSettings).tests
+def repair(
+    stage: Stage, suite_folder: Path, lists: list[Path], out: Path, settings: RetrainSettings
+) -> Repair:
+    suite, left_out = load_reviewed(suite_folder, lists)
+    wanted = stage.settings("samples", SampleSettings).tests
     if not suite.tests:
         raise FuzzGANError(f"The suite in {suite_folder} has no tests to retrain on.")
     # Edits of the test split, or new noise: nothing that the suite was made from.
@@ -76,5 +83,5 @@ def repair(stage: Stage, suite_folder: Path, out: Path, settings: RetrainSetting
         write_bytes(out, serialise(network.model))
     else:
         save_network(network, out)
-    counts = len(suite.tests), len(data.test), len(fresh)
+    counts = len(suite.tests), len(left_out), len(data.test), len(fresh)
     return Repair(out, *counts, score(fuzzer.target.network), control, score(network))

@@ -1,0 +1,1 @@
+"""Self-contained HTML pages, which work offline from a file."""

@@ -1,0 +1,21 @@
+"""The blind study's page. It is never given the key."""
+
+from pathlib import Path
+
+from torch import Tensor
+
+from fuzzgan.fuzzing.suite import png_of
+from fuzzgan.study.answers import CANNOT_TELL, COLUMNS
+from fuzzgan.web.page import inline, write_page
+
+
+def write_study_page(study: str, classes: list[str], pixels: Tensor, path: Path) -> None:
+    data = {
+        "study": study,
+        "classes": classes,
+        "columns": COLUMNS,
+        "cannotTell": CANNOT_TELL,
+        # Uncompressed, so that all have one length: generated images may pack worse.
+        "images": [inline(png_of(image, compression=0)) for image in pixels],
+    }
+    write_page("study", "Real or generated?", data, path)

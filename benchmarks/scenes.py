@@ -1,0 +1,79 @@
+"""Train a VGG-11 and a ResNet-18 on photos, and make a run of each for `make bench`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+import timm
+from torch import nn
+
+import fuzzgan
+from benchmarks.stand_in import photos_by_class
+from fuzzgan.data.images import Dataset, pixel_statistics
+from fuzzgan.data.own_store import decode_all
+from fuzzgan.data.selection import select_all, split_up
+from fuzzgan.devices import set_up
+from fuzzgan.errors import guarded
+from fuzzgan.files import atomic_folder, write_bytes
+from fuzzgan.networks.blocks import Standardise
+from fuzzgan.networks.targets import build_target
+from fuzzgan.networks.weights import save_network, serialise
+from fuzzgan.params import check_params, own_policy
+from fuzzgan.settings import default_params, general_settings
+from fuzzgan.training.classifier import train_classifier
+from fuzzgan.training.settings import ClassifierSettings
+
+SHAPE = (3, 64, 64)
+RESNET = "resnet18.a1_in1k"
+FINE_TUNING = ClassifierSettings(epochs=1, batch_size=32, learning_rate=0.001)
+# The benchmark draws its own tests, so each run's suite may be short.
+SHORT_SUITE = {"fuzz.max_attempts": 125, "samples.candidates": 125}
+
+
+def _unpack(tars: dict[str, Path], folder: Path) -> None:
+    with atomic_folder(folder) as scratch:
+        for split, tar in tars.items():
+            for label, photos in enumerate(photos_by_class(tar).values()):
+                (place := scratch / split / f"class{label}").mkdir(parents=True)
+                for number, photo in enumerate(photos):
+                    (place / f"{number}.jpg").write_bytes(photo)
+
+
+def _targets(photos: Path, out: Path) -> dict[str, fuzzgan.Model]:
+    params = default_params() | {"subjects": ["lsun"], "budget": "quick"}
+    lsun, compute = check_params(params)["lsun"], set_up(general_settings(params))
+    reading = own_policy(params, "quick", {}).reading
+    splits = split_up(images := select_all(photos, None, reading), reading)
+    data = Dataset(images.classes, *(decode_all(s, SHAPE, crop=False) for s in splits.values()))
+    vgg, resnet = out / "vgg.safetensors", out / "resnet.safetensors"
+    mean, std = pixel_statistics(data.train.pixels)
+    if not vgg.exists():
+        network = build_target(data, lsun.target, compute)
+        train_classifier("VGG-11", network, data.train, lsun.train_target, compute)
+        save_network(network, vgg)
+    if not resnet.exists():
+        with compute.seeded():
+            model = timm.create_model(RESNET, pretrained=True, num_classes=len(data.classes))
+        whole = compute.place(nn.Sequential(Standardise(mean, std), model))
+        train_classifier("ResNet-18", whole, data.train, FINE_TUNING, compute)
+        write_bytes(resnet, serialise(model))
+    return {
+        "VGG-11": fuzzgan.Model(str(vgg)),
+        "ResNet-18": fuzzgan.Model(f"timm:{RESNET}", resnet, mean, std, SHAPE[1:]),
+    }
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("train", type=Path, help="a tar of CLASS/NAME.jpg")
+    parser.add_argument("val", type=Path, help="the same, held out")
+    parser.add_argument("out", type=Path, help="a new folder, or one to resume")
+    arguments = parser.parse_args()
+    if not (photos := arguments.out / "photos").exists():
+        with atomic_folder(arguments.out) as scratch:
+            _unpack({"train": arguments.train, "val": arguments.val}, scratch / photos.name)
+    for name, model in _targets(photos, arguments.out).items():
+        print(fuzzgan.run(model, photos, arguments.out / name, settings=SHORT_SUITE).folder)
+
+
+if __name__ == "__main__":
+    guarded(main)

@@ -406,6 +406,7 @@ stages:
   answers:
     matrix: {subject: "${subjects}", budget: ["${budget}"]}
     cmd: python -m stages.answers ${item.subject} ${item.budget}
+    params: [subjects]
     deps: [
       stages/answers.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
       fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,

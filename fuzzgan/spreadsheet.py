@@ -2,6 +2,7 @@
 
 import csv
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Mapping, Sequence
 from io import StringIO
 from pathlib import Path
@@ -54,12 +55,13 @@ def _columns(cells: list[str], headings: Mapping[str, Sequence[str]]) -> dict[st
     }
 
 
-def _text(table: Path, ascii_only: bool) -> str:
+def _text(table: Path, any_encoding: bool) -> str:
+    """`any_encoding` is for a table whose cells that matter are ASCII."""
     if table.stat().st_size > MAX_BYTES:
         raise FuzzGANError(f"{table} is larger than the limit of {MAX_BYTES:,} bytes.")
-    if ascii_only:  # Its ASCII is the same in every encoding that a spreadsheet offers.
-        return table.read_bytes().decode("ascii", "ignore").replace("\0", "")
-    return table.read_text("utf-8-sig")
+    content = table.read_bytes()
+    encoding = "utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
+    return content.decode(encoding, "replace" if any_encoding else "strict")
 
 
 def read_rows(
@@ -67,7 +69,7 @@ def read_rows(
     headings: Mapping[str, Sequence[str]],
     optional: Sequence[str] = (),
     is_data: Callable[[list[str]], bool] = lambda _: False,
-    ascii_only: bool = False,
+    any_encoding: bool = False,
 ) -> list[Row]:
     """`headings` gives each role's names, in order of preference. Other columns are ignored.
 
@@ -75,7 +77,7 @@ def read_rows(
     """
     needed = [role for role in headings if role not in optional]
     try:
-        text = _text(table, ascii_only)
+        text = _text(table, any_encoding)
         for delimiter in ",;\t":
             reader = csv.reader(
                 StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True

@@ -15,8 +15,10 @@ from stages.runner import run
 def main(stage: Stage) -> None:
     key = Key(**read_json(stage.folder / "study.json"))
     answers = read_answers(Path("answers"), key)
+    elsewhere = tuple(f"{name}-" for name in stage.general.subjects if name != stage.subject)
+    refused = {k: files for k, files in answers.refused.items() if not k.startswith(elsewhere)}
     # Not an error: every experiment has a study of its own, and must still finish.
-    for other, files in answers.refused.items():
+    for other, files in refused.items():
         warn([f"Refused, as answers to the study {other} and not {key.study}: {some(files)}"])
     result = {
         "study": key.study,
@@ -24,7 +26,7 @@ def main(stage: Stage) -> None:
         "images": len(key.labels),
         "raters": len(answers.raters),
         "scores": score_raters(answers.raters, key),
-        "refused": answers.refused,
+        "refused": refused,
     }
     write_json(stage.result(stage.name), result)
 

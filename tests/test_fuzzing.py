@@ -163,6 +163,11 @@ def test_a_suite_reads_back_exactly(tmp_path, data, target, count, channels):
     assert [path.name for path in tmp_path.iterdir()] == ["suite"]
 
 
+def test_class_folders_fit_windows_and_macos(tmp_path, data, target):
+    save_suite(tmp_path, findings_of(data.test[:3], target), target, ["a", "A", "Nul"], {})
+    assert load_suite(tmp_path).files == ["a+0/000000.png", "A+1/000001.png", "Nul+2/000002.png"]
+
+
 @pytest.fixture
 def saved(tmp_path, data, target):
     save_suite(tmp_path, findings_of(data.test[:4], target), target, data.classes, {"seed": 5})

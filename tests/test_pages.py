@@ -68,6 +68,8 @@ def test_a_study_by_keyboard_survives_slips_and_a_reload(study, tab):
     page = tab(file)
     rate(page, ["r1", "g2", "g3"])
     page.keyboard.press("Backspace")
+    page.keyboard.press("g")
+    page.keyboard.press("Backspace")
     page.reload()
     expect(page.locator("#count")).to_have_text("3 of 6")
     page.keyboard.type("rgx" + "1R" * 3 + "g2")
@@ -81,12 +83,23 @@ def test_a_study_by_keyboard_survives_slips_and_a_reload(study, tab):
     assert len(read_answers(answers, key).raters) == 2
 
 
+def test_a_double_click_or_a_second_tab_spoils_no_answer(study, tab):
+    page = tab(study[0])
+    (other := page.context.new_page()).goto(page.url)
+    rate(page, ["r1"])
+    expect(other.locator("#count")).to_have_text("2 of 6")
+    other.keyboard.press("2")
+    other.get_by_role("button", name="Real").dblclick()
+    expect(page.locator("#count")).to_have_text("3 of 6")
+    expect(other.locator("[aria-pressed=true]")).to_have_count(0)
+
+
 def browser_for(folder, target, count, classes=NAMES):
     """Odd tests are confirmed, and the auditor doubts each test more than the one before."""
     about = {"criterion": "nc", "problems": ["<b>weak</b>"]}
     tests, sources = stripes(count, (3, 13, 18), 3), [f"<i>{n}.png" for n in range(count)]
     save_suite(folder / "s #1", findings_of(tests, target), target, classes, about, sources)
-    verdicts = Verdicts([1 - row / count for row in range(count)], list(range(1, count, 2)))
+    verdicts = Verdicts([1 - row / count for row in range(count)], list(range(1, count, 2)), ["dim"])
     write_faults_page(NAMES[0], suite := load_suite(folder / "s #1"), verdicts, folder / "report")
     return folder / "report/faults.html", suite
 
@@ -104,7 +117,8 @@ def test_the_matrix_and_the_layers_filter_the_pictures(tmp_path, target, tab):
     file, suite = browser_for(tmp_path, target, 31)
     page = tab(file)
     expect(page.locator("h1")).to_have_text(f"Faults of {NAMES[0]}")
-    expect(page.get_by_text("<b>weak</b>")).to_be_visible()
+    for problem in ("<b>weak</b>", "dim"):
+        expect(page.get_by_text(problem)).to_be_visible()
     assert page.locator("#matrix td button").all_inner_texts() == ["11", "10", "10"]
     assert drawn(page) == 31
     cell = page.get_by_label(f"{NAMES[1]} → {NAMES[2]}")
@@ -139,7 +153,11 @@ def test_marks_outlast_filters_and_reloads_and_travel_as_a_list(tmp_path, target
     assert fits_its_width(other)
     foreign = tmp_path / "foreign.csv"
     foreign.write_text(listed.read_text().replace(suite.summary["id"], "s" + "0" * 12))
-    for given, message in ((foreign, "another suite"), (listed, "Marked the 3")):
+    for given, message in (
+        (foreign, "another suite"),
+        (suite.folder / "manifest.csv", "names every test"),
+        (listed, "Marked the 3"),
+    ):
         other.locator("#list").set_input_files(given)
         expect(other.locator("#message")).to_contain_text(message)
     other.get_by_label("Show").select_option("marked")

@@ -65,7 +65,7 @@ def read(folder, **files):
     [
         CLEAN,
         CLEAN.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
-        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace(",", "\t").replace("\n", "\t上∉\n").encode("utf-16"),
         CLEAN.replace("\n", ",très\r").encode("cp1252"),
         "sep=,\n" + CLEAN.replace(",1\n", ",1.0\n").upper() + ",,,,\n",
         "\n".join([HEAD, *reversed(LINES)]),
@@ -117,6 +117,11 @@ def test_raters_who_all_agree_are_worth_one(raters, right):
     hits = np.tile(np.arange(100) < right, (raters, 1))
     theirs = binomtest(right, 100).proportion_ci(0.95, "wilson")
     assert crossed_share(hits)["interval"] == pytest.approx(list(theirs))
+
+
+def test_calling_every_image_real_is_chance_and_no_doubt_about_it():
+    scores = score_raters([[(False, 0)] * 100] * 30, Key("", "", [], [0] * 100, [True, False] * 50))
+    assert scores["accuracy"]["interval"] == pytest.approx([0.5, 0.5], abs=0.02)
 
 
 def test_the_interval_holds_the_truth_when_raters_and_images_differ():

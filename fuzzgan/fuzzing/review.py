@@ -11,8 +11,11 @@ LIST_NAME = "wrong_labels"
 
 
 def _lists_in(folder: Path) -> list[Path]:
-    """A browser numbers a second download, as in "wrong_labels (1).csv"."""
-    return sorted(path for path in folder.iterdir() if path.name.lower().startswith(LIST_NAME))
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if path.name.lower().startswith(LIST_NAME) and path.is_file()
+    )
 
 
 def _marked(suite: Suite, listed: Path) -> Iterator[str]:
@@ -22,7 +25,7 @@ def _marked(suite: Suite, listed: Path) -> Iterator[str]:
         {"file": ["file"], "suite": ["suite"]},
         optional=["suite"],
         is_data=lambda cells: len(cells) == 1 and cells[0].endswith(".png"),
-        ascii_only=True,
+        any_encoding=True,
     )
     for line, row in rows:
         # Every suite numbers its files alike, so their names alone would not show a mix-up.

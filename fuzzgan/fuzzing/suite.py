@@ -1,5 +1,7 @@
 """Suites on disk: PNGs in a folder for each class, manifest.csv and summary.json."""
 
+import re
+from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
 from io import BytesIO
@@ -27,6 +29,7 @@ FORMAT_VERSION = 1
 RANGES = "ranges.safetensors"
 COLUMNS = ("file", "neuron", "target_confidence", "referee_confidence", "source")
 MAX_FOLDER_NAME = 100
+WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,10 +68,15 @@ def png_of(pixels: Tensor, compression: int = 1) -> bytes:
     return file.getvalue()
 
 
-def _folder_name(label: str) -> str:
-    """Percent-encoded, so that no class name can leave the suite's folder."""
-    encoded = quote(label, safe="", errors="replace").replace(".", "%2E")
-    return encoded[:MAX_FOLDER_NAME] or "%"
+def _folder_names(classes: list[str]) -> list[str]:
+    """Percent-encoded, so that none can leave the suite's folder, and fit for any system."""
+    encoded = (quote(name, safe="", errors="replace").replace(".", "%2E") for name in classes)
+    names = [name[:MAX_FOLDER_NAME] or "%" for name in encoded]
+    alike = Counter(name.lower() for name in names)
+    return [
+        f"{name}+{index}" if alike[name.lower()] > 1 or WINDOWS_DEVICE.fullmatch(name) else name
+        for index, name in enumerate(names)
+    ]
 
 
 def save_suite(
@@ -81,11 +89,11 @@ def save_suite(
     ranges: Ranges | None = None,
 ) -> None:
     """`about` joins the summary. The folder appears whole, or not at all."""
-    labels = [classes[label] for label in findings.tests.labels.tolist()]
-    files = [f"{_folder_name(label)}/{number:06}.png" for number, label in enumerate(labels)]
+    labels, folders = findings.tests.labels.tolist(), _folder_names(classes)
+    files = [f"{folders[label]}/{number:06}.png" for number, label in enumerate(labels)]
     manifest = {
         "file": files,
-        "label": labels,
+        "label": [classes[label] for label in labels],
         "predicted": [classes[label] for label in findings.predicted.tolist()],
         "neuron": [target.neuron_names[neuron] for neuron in findings.neurons.tolist()],
         "target_confidence": list(findings.target_confidence.numpy()),

@@ -47,7 +47,8 @@ def write_report(results: Results, folder: Path) -> None:
     }
     for name, figure in figures.items():
         save_figure(figure, folder / "figures" / f"{name}.png")
-    verdicts = Verdicts.of_audit(results.stages["error_rate"]["suites"]["refereed"])
+    scored = results.stages["error_rate"]
+    verdicts = Verdicts.of_audit(scored["suites"]["refereed"], scored["problems"])
     write_faults_page(results.target["name"], results.suites["refereed"], verdicts, folder)
     write_bytes(folder / "README.md", _render("subject.md.jinja", results, folder=""))
     write_bytes(folder / "coverage.csv", headline.coverage_csv(results).encode())

@@ -1,6 +1,7 @@
 """The report on one target: what was found, how, and how far to trust it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +38,14 @@ class RunResults:
     def classes(self) -> list[str]:
         return list(self.suite.summary["classes"])
 
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return Verdicts.of_audit(self.audit["suite"], self.audit["problems"])
+
     @property
     def confirmed(self) -> list[int]:
         """Rows of the suite."""
-        return Verdicts.of_audit(self.audit["suite"]).confirmed
+        return self.verdicts.confirmed
 
     @property
     def problems(self) -> list[str]:
@@ -96,8 +101,7 @@ def write_run_report(results: RunResults, folder: Path) -> None:
     if (wrong := results.target.get("already_wrong")) is not None:
         columns = {key: [image[key] for image in wrong] for key in ("image", "label", "predicted")}
         write_csv(folder / "already_wrong.csv", columns)
-    verdicts = Verdicts.of_audit(results.audit["suite"])
-    write_faults_page(results.target["name"], results.suite, verdicts, folder)
+    write_faults_page(results.target["name"], results.suite, results.verdicts, folder)
     write_json(folder / "metrics.json", results.metrics())
     write_bytes(folder / "README.md", render("run.md.jinja", r=results, shown=CONFUSIONS))
 

@@ -59,7 +59,7 @@ def read_answers(folder: Path, key: Key) -> Answers:
     given: dict[str, dict[int, tuple[Answer, Path]]] = defaultdict(dict)
     refused: dict[str, set[str]] = defaultdict(set)
     for path in _files(folder):
-        rows = read_rows(path, {name: [name] for name in COLUMNS}, ascii_only=True)
+        rows = read_rows(path, {name: [name] for name in COLUMNS}, any_encoding=True)
         if not rows:
             raise FuzzGANError(f"{path} holds no answers.")
         for line, cells in rows:

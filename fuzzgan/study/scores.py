@@ -4,24 +4,32 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import norm, t
 
 from fuzzgan.evaluation.quality import wilson_interval
 from fuzzgan.study.answers import Answer
 from fuzzgan.study.design import Key
 
 
-def crossed_share(hits: NDArray[np.bool_]) -> dict[str, Any]:
+def crossed_share(*kinds: NDArray[np.bool_]) -> dict[str, Any]:
     """The mean of (raters, images), with a 95% interval for other raters on other images.
 
     Answers are not independent: some raters are sharp, and some images are easy. So this is
     Wilson's interval for as many independent answers as would have the two-way clustered variance.
+    Images come in `kinds` of fixed sizes, so what sets the kinds apart is no variance.
     """
+    hits = np.hstack(kinds)
+    within = np.hstack([kind - kind.mean() for kind in kinds])
     (raters, images), share = hits.shape, float(hits.mean())
-    by_rater = hits.mean(1).var(ddof=1) / raters if raters > 1 else 0
-    by_image, by_answer = hits.mean(0).var() / images, hits.var() / hits.size
+    by_rater = 0.0
+    if raters > 1:  # A few raters say little of how raters differ.
+        widening = (t.ppf(0.975, raters - 1) / norm.ppf(0.975)) ** 2
+        by_rater = widening * hits.mean(1).var(ddof=1) / raters
+    by_image, by_answer = within.mean(0).var() / images, within.var() / hits.size
     variance = max(by_rater + by_image - by_answer, by_rater, by_image, by_answer)
-    worth = max(share * (1 - share) / variance, 1) if variance else images
-    return {"share": share, "interval": wilson_interval(share, worth)}
+    # Half an image is added to both, so that no variance at all is worth a finite number.
+    worth = (share * (1 - share) + 0.5 / images) / (variance + 0.5 / images**2)
+    return {"share": share, "interval": wilson_interval(share, max(float(worth), 1))}
 
 
 def score_raters(raters: list[list[Answer]], key: Key) -> dict[str, Any] | None:
@@ -32,7 +40,7 @@ def score_raters(raters: list[list[Answer]], key: Key) -> dict[str, Any] | None:
     read = np.array([[-1 if label is None else label for _, label in rater] for rater in raters])
     right = read == np.array(key.labels)
     return {
-        "accuracy": crossed_share(called == generated),
+        "accuracy": crossed_share(called[:, generated], ~called[:, ~generated]),
         "read_generated": crossed_share(right[:, generated]),
         "read_real": crossed_share(right[:, ~generated]),
     }

@@ -17,15 +17,16 @@ MAX_INLINE_BYTES = 30_000_000
 
 @dataclass(frozen=True)
 class Verdicts:
-    """The auditor's confidence in each test's label, and the rows of the confirmed faults."""
+    """The auditor's confidence in each label, the confirmed faults' rows, and its `problems`."""
 
     auditor: list[float | None]
     confirmed: list[int]
+    problems: list[str]
 
     @classmethod
-    def of_audit(cls, audit: dict[str, Any]) -> Self:
+    def of_audit(cls, audit: dict[str, Any], problems: list[str]) -> Self:
         rows = sorted(row for pair in audit["confusions"] for row in pair["tests"])
-        return cls(audit["auditor"], rows)
+        return cls(audit["auditor"], rows, problems)
 
 
 def _pictures(suite: Suite, folder: Path) -> dict[str, Any]:
@@ -41,16 +42,17 @@ def write_faults_page(model: str, suite: Suite, verdicts: Verdicts, folder: Path
         judge: [round(float(cell), 4) for cell in manifest[f"{judge}_confidence"]]
         for judge in ("target", "referee")
     }
-    about = ("id", "classes", "criterion", "coverage", "problems", "image_shape")
+    about = ("id", "classes", "criterion", "coverage", "image_shape")
     data = {
         **{key: summary[key] for key in (*about, "layers", "layer_sizes", "layer_coverage")},
         **{column: manifest[column] for column in ("file", "neuron", "source")},
         **confidences,
         "auditor": [value and round(value, 4) for value in verdicts.auditor],
         "confirmed": verdicts.confirmed,
+        "problems": summary["problems"] + verdicts.problems,
         "label": suite.tests.labels.tolist(),
         "predicted": suite.predicted.tolist(),
-        "list_name": f"{LIST_NAME}.csv",
+        "list_name": LIST_NAME,
         **_pictures(suite, folder),
     }
     write_page("faults", f"Faults of {model}", data, folder / FAULTS_PAGE)

@@ -156,8 +156,10 @@ function say(message) {
 
 function saveList() {
   const rows = every.filter((row) => marked.has(row)).map((row) => [data.id, data.file[row]]);
-  saveCsv(data.list_name, [["suite", "file"], ...rows]);
-  say(`Give the file to replay or retrain, as --wrong-labels ${data.list_name}, to leave these out.`);
+  // A browser would rename a second file of one name, and leave the first to be used by mistake.
+  const name = `${data.list_name}-${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}.csv`;
+  saveCsv(name, [["suite", "file"], ...rows]);
+  say(`Give the file to replay or retrain, as --wrong-labels ${name}, to leave these out.`);
 }
 
 // No cell that matters holds a separator or a quote, so this reads any spreadsheet's dialect.
@@ -167,9 +169,14 @@ async function openList(file) {
   const rows = cells.filter((cell) => cell.endsWith(".png")).map((name) => rowOf.get(name));
   const foreign = cells.some((cell) => /^s[0-9a-f]{12}$/.test(cell) && cell !== data.id);
   if (foreign || rows.includes(undefined)) return say(`${file.name} is for another suite.`);
+  // The manifest and audit.csv name every test.
+  const named = new Set(rows).size;
+  if (!named || named === every.length) {
+    return say(`${file.name} is no list of wrong labels: it names ${named ? "every" : "no"} test.`);
+  }
   mark(rows, true);
   filter();
-  say(`Marked the ${count(rows.length)} tests in ${file.name}.`);
+  say(`Marked the ${count(named)} tests in ${file.name}.`);
 }
 
 const [, height, width] = data.image_shape;

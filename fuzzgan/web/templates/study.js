@@ -37,7 +37,7 @@ function show() {
   byId("picture").src = data.images[done];
   byId("progress").value = done;
   byId("count").textContent = `${done + 1} of ${total}`;
-  byId("back").disabled = !done;
+  byId("back").disabled = !done && !draft.length;
   for (const { button, part, value } of choices) {
     button.setAttribute("aria-pressed", draft[part] === value);
   }
@@ -53,15 +53,19 @@ function choose({ part, value }) {
 }
 
 function back() {
-  state.answers.pop();
-  state.saved = false;
+  if (!draft.length) {
+    state.answers.pop();
+    state.saved = false;
+  }
   draft = [];
   show();
 }
 
 for (const choice of choices) {
   const hint = choice.key && choice.key !== choice.title;
-  choice.button = element("button", { onclick: () => choose(choice) }, choice.title);
+  // The second half of a double tap would answer for the next image.
+  const onclick = ({ detail }) => detail > 1 || choose(choice);
+  choice.button = element("button", { onclick }, choice.title);
   if (hint) choice.button.append(element("kbd", { ariaHidden: true }, choice.key.toUpperCase()));
   byId(choice.part ? "classes" : "origins").append(choice.button);
 }
@@ -91,4 +95,10 @@ byId("restart").onclick = () => {
   [state, draft] = [newRater(), []];
   show();
 };
+// Another tab on the same study would otherwise overwrite this one's answers.
+addEventListener("storage", ({ key }) => {
+  if (key !== store) return;
+  [state, draft] = [recall(store) ?? state, []];
+  show();
+});
 show();

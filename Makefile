@@ -2,7 +2,7 @@ PYTHON ?= python3
 # DVC runs each stage with the first `python` on PATH.
 RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: repro install test test-fast lint gpu-check
+.PHONY: repro install test test-fast lint bench gpu-check
 
 repro: install
 	$(RUN) dvc repro
@@ -25,6 +25,10 @@ test: lint
 
 test-fast: lint
 	$(RUN) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile -m 'not slow'
+
+# RUNS are folders from `fuzzgan run`, to time beside the pipeline's MNIST.
+bench: repro
+	$(RUN) python -m benchmarks.speed $(RUNS)
 
 gpu-check: install
 	$(RUN) pytest -m gpu

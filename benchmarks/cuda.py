@@ -39,7 +39,7 @@ def _noise(subject: str, count: int) -> Dataset:
 
 def _target(data: Dataset, settings: Subject, compute: Compute) -> Target:
     network = build_target(data, settings.target, compute).eval().requires_grad_(False)
-    return Target(network, network.layers, data.shape, compute.suited_to(network).bfloat16)
+    return Target(network, network.layers, data.shape).for_training(compute)
 
 
 def _paper(subject: str, settings: Subject, compute: Compute, steps: int, epochs: int = 1) -> float:

@@ -9,7 +9,7 @@ import torch
 from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.errors import guarded
 from fuzzgan.evaluation.enhancement import aimed_statistics, gains, neuron_statistics
-from fuzzgan.evaluation.quality import share
+from fuzzgan.evaluation.shares import share
 from fuzzgan.fuzzing.methods import paper_method
 from fuzzgan.report.markdown import gain, percent, table
 from fuzzgan.training.paper import train_paper

@@ -17,7 +17,7 @@ from torch import Tensor
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Images, Shape, to_pixels
 from fuzzgan.errors import FuzzGANError, guarded
-from fuzzgan.evaluation.quality import share, wilson_interval
+from fuzzgan.evaluation.shares import share, wilson_interval
 from fuzzgan.report.markdown import with_interval
 from fuzzgan.workflow.judges import load_judge
 from stages.runner import stage_for

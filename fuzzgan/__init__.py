@@ -7,23 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fuzzgan.api import (
-        Check,
-        Coverage,
-        Fuzzed,
-        FuzzGANError,
-        Model,
-        Repair,
-        Replay,
-        Run,
-        check,
-        fuzz,
-        measure_coverage,
-        replay,
-        retrain,
-        run,
-        run_subject,
-    )
+    from fuzzgan.api.arguments import Model
+    from fuzzgan.api.finished import Fuzzed, Repair, fuzz, retrain
+    from fuzzgan.api.measuring import Coverage, Replay, measure_coverage, replay
+    from fuzzgan.api.starting import Check, Run, check, run, run_subject
+    from fuzzgan.errors import FuzzGANError
 
 __all__ = [
     "Check",
@@ -47,4 +35,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'fuzzgan' has no attribute {name!r}")
-    return getattr(import_module("fuzzgan.api"), name)
+    parts = ("arguments", "measuring", "finished", "starting")
+    modules = (import_module(f"fuzzgan.api.{part}") for part in parts)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -10,6 +10,8 @@ from fuzzgan.compute import Compute
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.settings import General
 
+LARGEST_KEPT_BLOCK = 31 << 20
+
 
 def choose_device(name: str, local_rank: int = 0) -> torch.device:
     """Unless one is named, each process of a node takes the GPU with its own number."""
@@ -27,6 +29,9 @@ def choose_device(name: str, local_rank: int = 0) -> torch.device:
 
 def set_up(general: General, local_rank: int = 0) -> Compute:
     device = choose_device(general.device, local_rank)
+    # glibc gives large blocks back to the system, and pays for their pages again at every batch,
+    # until it has seen one as large freed.
+    torch.empty(LARGEST_KEPT_BLOCK, dtype=torch.uint8)
     if device.type == "cpu":
         # Without the instructions a CPU emulates bfloat16, which is slower than float32.
         native = torch.cpu._is_avx512_bf16_supported()

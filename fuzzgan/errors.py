@@ -1,15 +1,22 @@
 """Errors and warnings that are meant for users."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 T = TypeVar("T")
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 class FuzzGANError(Exception):
     """A failure that the user can put right. The message names the cause."""
+
+
+def some(names: Iterable[object], limit: int = 8) -> str:
+    listed = [str(name) for name in names]
+    more = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
+    return ", ".join(listed[:limit]) + more
 
 
 def warn(problems: list[str]) -> list[str]:
@@ -20,9 +27,12 @@ def warn(problems: list[str]) -> list[str]:
 
 
 def guarded(main: Callable[[], T]) -> T:
-    """A user's error ends with its message, not a traceback."""
+    """A user's error or Ctrl-C ends with a message, not a traceback."""
     try:
         return main()
     except (FuzzGANError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        print("\nInterrupted. Give the same command again to go on.", file=sys.stderr)
+        sys.exit(INTERRUPTED)

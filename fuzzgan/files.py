@@ -2,58 +2,94 @@
 
 import glob
 import json
+import math
 import os
 import shutil
+import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from filelock import FileLock
 
 from fuzzgan.errors import FuzzGANError
 
+# The end of a scratch file's or folder's name.
+SCRATCH = f".{'[0-9a-f]' * 32}.partial"
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """The system's own message for a full disk names no file."""
+    try:
+        yield
+    except OSError as error:
+        raise FuzzGANError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _scratch_for(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".{path.name.lstrip('.')}.{uuid.uuid4().hex}.partial")
+
+
+def remove_scratch(path: Path, idle_seconds: float = -math.inf) -> None:
+    """What a killed `atomic` or `atomic_folder` left. Give `idle_seconds` if others may write."""
+    for scratch in path.parent.glob(f".{glob.escape(path.name.lstrip('.'))}{SCRATCH}*"):
+        with suppress(FileNotFoundError):
+            if time.time() - scratch.stat().st_mtime > idle_seconds:
+                (shutil.rmtree if scratch.is_dir() else os.unlink)(scratch)
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
-    try:
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())  # Or a power cut could keep the name and lose the bytes.
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+    with writing(path):
+        scratch = _scratch_for(path)
+        try:
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())  # Or a power cut could keep the name and lose the bytes.
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
 
 
-def require_vacant(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+def require_vacant(folder: Path, but_for: Sequence[str] = ()) -> None:
+    """`but_for` are patterns of names that do not count."""
+    if folder.exists() and (
+        not folder.is_dir() or any(not any(map(path.match, but_for)) for path in folder.iterdir())
+    ):
         raise FuzzGANError(f"{folder} already holds files. Move them, or choose another folder.")
+
+
+def require_writable(path: Path) -> None:
+    """Before a long job whose result goes to `path`."""
+    if os.path.ismount(path):
+        raise FuzzGANError(
+            f"{path} is a mount point, which cannot be replaced. Name a folder in it."
+        )
+    with writing(path):
+        TemporaryFile(dir=next(p for p in path.resolve().parents if p.exists())).close()
 
 
 @contextmanager
 def atomic_folder(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder that becomes `folder` only if the block succeeds."""
     require_vacant(folder)
-    folder = folder.resolve()
-    scratch = folder.with_name(f".{folder.name}.{uuid.uuid4().hex}.partial")
-    scratch.mkdir(parents=True)
-    try:
-        yield scratch
-        if folder.exists():
-            folder.rmdir()
-        scratch.rename(folder)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def remove_scratch(path: Path) -> None:
-    """What `atomic(path)` left when it was killed."""
-    for scratch in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
-        scratch.unlink(missing_ok=True)
+    with writing(folder):
+        scratch = _scratch_for(folder := folder.resolve())
+        try:
+            scratch.mkdir()
+            yield scratch
+            if folder.exists():
+                folder.rmdir()
+            scratch.rename(folder)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+    remove_scratch(folder)  # Any other writer has lost its place by now.
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -66,13 +102,34 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise FuzzGANError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise FuzzGANError(f"{path} is cut short or damaged: {error}") from error
+
+
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    """The version comes first: a later format may have any other fields."""
+    content = read_json(path)
+    if not isinstance(content, dict) or "format_version" not in content:
+        raise FuzzGANError(f"{path} has no format_version.")
+    if (found := content["format_version"]) != version:
+        raise FuzzGANError(
+            f"{path} has format {found}, and this FuzzGAN reads {version}. Upgrade FuzzGAN."
+        )
+    return content
 
 
 def exclusively(folder: Path) -> FileLock:
     """For a folder that experiments share: a second writer waits. A kill frees the lock."""
     folder.mkdir(parents=True, exist_ok=True)
     return FileLock(folder / ".lock")
+
+
+def size_of(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
 
 
 def gigabytes(size: float) -> str:

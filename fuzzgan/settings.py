@@ -87,7 +87,7 @@ S = TypeVar("S", bound=Section)
 def read_params(path: Path) -> dict[str, Any]:
     try:
         params = yaml.safe_load(path.read_bytes())
-    except (OSError, yaml.YAMLError) as error:
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
         raise FuzzGANError(f"Cannot read {path}: {error}") from error
     if not isinstance(params, dict):
         raise FuzzGANError(f"{path} should hold keys and values.")
@@ -108,7 +108,7 @@ def at_budget(value: Any, budget: str, name: str) -> Any:
     return value[budget]
 
 
-def validate(kind: type[S], value: Any, *location: str) -> S:
+def validate(kind: type[S], value: Any, *location: str, title: str = "Bad parameters") -> S:
     """Build a section, or name every bad key by its full path."""
     try:
         return kind.model_validate(value)
@@ -117,12 +117,12 @@ def validate(kind: type[S], value: Any, *location: str) -> S:
         for problem in error.errors():
             name = ".".join(map(str, (*location, *problem["loc"])))
             reason = {"extra_forbidden": "unknown key", "missing": "missing"}.get(
-                problem["type"], f"{problem['msg']} (got {problem['input']!r})"
+                problem["type"], f"{problem['msg']} (got {problem['input']!r:.200})"
             )
             if problem["type"] == "value_error" and isinstance(problem["input"], dict):
                 reason = str(problem["ctx"]["error"])  # It is about a whole section.
             lines.append(f"  {name}: {reason}" if name else f"  {reason}")
-        raise FuzzGANError("Bad parameters:\n" + "\n".join(lines)) from None
+        raise FuzzGANError("\n".join([f"{title}:", *lines])) from None
 
 
 def general_settings(params: dict[str, Any]) -> General:

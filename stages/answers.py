@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from fuzzgan.data.listing import some
-from fuzzgan.errors import warn
+from fuzzgan.errors import some, warn
 from fuzzgan.files import read_json, write_json
 from fuzzgan.study.answers import read_answers
 from fuzzgan.study.design import Key

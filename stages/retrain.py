@@ -7,7 +7,8 @@ from fuzzgan.files import write_json
 from fuzzgan.fuzzing.samples import load_sources
 from fuzzgan.networks.weights import save_network
 from fuzzgan.training.settings import RetrainSettings
-from fuzzgan.workflow.inputs import load_data, load_target, resumable
+from fuzzgan.workflow.inputs import load_data, load_target
+from fuzzgan.workflow.resuming import resumable
 from fuzzgan.workflow.stage import Stage
 from stages.runner import run
 

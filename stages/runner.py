@@ -37,9 +37,10 @@ def run(main: Callable[[Stage], None], trains: bool = False) -> None:
     arguments = vars(parser.parse_args())
 
     def perform() -> None:
-        stage = stage_for(script := Path(sys.argv[0]).stem, **arguments)
+        stage = stage_for((script := Path(sys.argv[0])).stem, **arguments)
+        stage.script = script
         if trains and stage.general.distributed.ranks > 1 and not under_torchrun():
-            relaunch(stage.general.distributed, f"stages.{script}")
+            relaunch(stage.general.distributed, f"stages.{script.stem}")
         stage.perform(main, writes=is_first_rank())
 
     guarded(perform)

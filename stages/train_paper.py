@@ -3,9 +3,11 @@
 from fuzzgan.files import write_json
 from fuzzgan.networks.summary import describe
 from fuzzgan.networks.weights import save_network
+from fuzzgan.target.adapter import fingerprint_of
 from fuzzgan.training.paper import train_paper
 from fuzzgan.training.settings import GanSettings, PaperSettings
-from fuzzgan.workflow.inputs import load_data, load_target, resumable
+from fuzzgan.workflow.inputs import load_data, load_target
+from fuzzgan.workflow.resuming import resumable
 from fuzzgan.workflow.stage import Stage
 from fuzzgan.workflow.warm import WARM_START, load_warm_start
 from stages.runner import run
@@ -15,7 +17,10 @@ def main(stage: Stage) -> None:
     gan, general = stage.settings("gan", GanSettings), stage.general
     settings = stage.settings("paper", PaperSettings).overridden(general.lambda1, general.lambda2)
     compute = resumable(stage, gan, settings, *map(stage.weights, (*WARM_START, "target")))
-    target, warm = load_target(stage, compute, for_training=True), load_warm_start(stage, compute)
+    target, warm = (
+        load_target(stage, compute).for_training(compute),
+        load_warm_start(stage, compute),
+    )
     generator, discriminator, curves = train_paper(
         load_data(stage), target, warm, gan, settings, compute
     )
@@ -30,7 +35,12 @@ def main(stage: Stage) -> None:
             discriminator.trunk, discriminator.real_head, discriminator.class_head
         ),
     }
-    result = {"settings": settings.model_dump(), "networks": networks, "curves": curves}
+    result = {
+        "settings": settings.model_dump(),
+        "target_fingerprint": fingerprint_of(target),
+        "networks": networks,
+        "curves": curves,
+    }
     write_json(stage.result(stage.name), result)
 
 

@@ -9,6 +9,7 @@ from fuzzgan.params import check_params
 from fuzzgan.settings import read_params
 from fuzzgan.target.model import Target
 from tests.browsers import chromium, tab  # noqa: F401
+from tests.commands import call, users_run  # noqa: F401
 from tests.making import ROOT, stripes_dataset, tiny_backbones, with_backbones
 from tests.trainers import trainers_for
 

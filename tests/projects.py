@@ -40,7 +40,7 @@ def contents(folder):
     return {
         p.relative_to(folder): p.read_bytes()
         for p in files
-        if p.is_file() and "timings" not in p.parts
+        if p.is_file() and "timings" not in p.parts and ".partial" not in str(p)
     }
 
 

@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import sys
-from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
@@ -14,48 +13,16 @@ from junitparser import JUnitXml
 from safetensors.torch import load_file
 
 import fuzzgan
-from fuzzgan.cli.main import main
 from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.workflow import repair, runs
+from fuzzgan.workflow import repair
 from tests import models
 from tests.browsers import download
+from tests.commands import MODEL, NORMALISED, RUN, SUBJECT, contents, status_of
 from tests.making import ROOT
 from tests.users import CLASSES, SMALL, write_user
 
 pytestmark = pytest.mark.slow
-
-MODEL = "--model net.py:build --weights frail.safetensors"
-NORMALISED = "--mean 0.1 --std 0.2"
-SUBJECT = f"{MODEL} {NORMALISED} --data images"
-SETS = " ".join(f"--set {k}={json.dumps(v, separators=(',', ':'))}" for k, v in SMALL.items())
-RUN = f"run {SUBJECT} --budget smoke {SETS}"
-
-
-def status_of(command):
-    with pytest.raises(SystemExit) as ended:
-        main(command.split())
-    return ended.value.code
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    with chdir(folder := write_user(tmp_path_factory.mktemp("user"))):
-        assert status_of(f"{RUN} --out run") == 0
-    return folder
-
-
-@pytest.fixture
-def call(finished, tmp_path, monkeypatch, capsys):
-    """In a copy of the user's folder. Gives the JSON result."""
-    shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-
-    def run(command, status=0):
-        assert status_of(f"{command} --json") == status
-        return json.loads(capsys.readouterr().out)
-
-    return run
 
 
 def users_model(weights):
@@ -68,33 +35,29 @@ def answers(model, pixels):
     return torch.cat([model((image[None] / 255 - 0.1) / 0.2).argmax(1) for image in pixels])
 
 
-def contents(folder):
-    return {p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file()}
-
-
-def test_the_suite_fails_the_users_own_model_one_image_at_a_time(finished):
-    suite = load_suite(finished / "run/suite")
-    predicted = answers(users_model(finished / "frail.safetensors"), suite.tests.pixels)
+def test_the_suite_fails_the_users_own_model_one_image_at_a_time(users_run):
+    suite = load_suite(users_run / "run/suite")
+    predicted = answers(users_model(users_run / "frail.safetensors"), suite.tests.pixels)
     assert (len(suite.tests), suite.summary["classes"]) == (20, CLASSES)
     assert predicted.tolist() == suite.predicted.tolist()
     assert (predicted != suite.tests.labels).all()
 
 
-def test_tests_start_from_held_out_images_that_the_model_gets_right(finished):
-    wrong = set(pd.read_csv(finished / "run/report/already_wrong.csv")["image"])
-    suite = load_suite(finished / "run/suite")
+def test_tests_start_from_held_out_images_that_the_model_gets_right(users_run):
+    wrong = set(pd.read_csv(users_run / "run/report/already_wrong.csv")["image"])
+    suite = load_suite(users_run / "run/suite")
     assert wrong >= {f"val/{CLASSES[1]}/0.png", f"val/{CLASSES[0]}/1.png"}
     assert wrong.isdisjoint(suite.sources)
     for source, label in zip(suite.sources, suite.tests.labels, strict=True):
         assert source.startswith(f"val/{CLASSES[label]}/")
 
 
-def test_the_report_names_the_start_and_keeps_names_as_text(finished):
-    page = (finished / "run/report/README.md").read_text("utf-8")
+def test_the_report_names_the_start_and_keeps_names_as_text(users_run):
+    page = (users_run / "run/report/README.md").read_text("utf-8")
     assert "edits of real, held-out images**, because the smallest class has 100" in page
     assert r"| mid\|dle |" in page
     assert "<b>" not in page
-    assert (finished / "run/report/figures/faults.png").stat().st_size
+    assert (users_run / "run/report/figures/faults.png").stat().st_size
 
 
 @pytest.mark.parametrize(
@@ -195,7 +158,7 @@ def test_a_run_needs_neither_the_users_weights_nor_images_but_refuses_changed_co
     assert "no longer answers" in call("fuzz run --out b --model moved.py:build", 2)["error"]
 
 
-def test_the_api_gives_the_commands_suite_and_leaves_the_model_as_it_was(call, finished):
+def test_the_api_gives_the_commands_suite_and_leaves_the_model_as_it_was(call, users_run):
     model, fired = users_model("frail.safetensors").train(), []
     model[1].eval()
     model[0].bias.requires_grad_(False)
@@ -213,23 +176,9 @@ def test_the_api_gives_the_commands_suite_and_leaves_the_model_as_it_was(call, f
     assert fuzzgan.retrain(run.folder, "w.safetensors", model=model).after.suite > 0.8
     assert state() == before
     assert model[0] not in fired
-    assert contents(run.suite) == contents(finished / "run/suite")
+    assert contents(run.suite) == contents(users_run / "run/suite")
     with pytest.raises(fuzzgan.FuzzGANError, match="Give the model again"):
         fuzzgan.fuzz("api", "more")
-
-
-def test_an_interrupted_run_goes_on_to_the_same_suite(call, finished, monkeypatch):
-    def interrupt(_):
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch:
-        patch.setattr(runs, "FUZZING", [*runs.FUZZING[:3], ("warm_start", "", interrupt)])
-        assert status_of(f"{RUN} --out again") == 130
-    assert "not finished" in call("fuzz again --out more", status=2)["error"]
-    trained = Path("again/work/weights/referee.safetensors").stat().st_mtime_ns
-    call(f"{RUN} --out again")
-    assert Path("again/work/weights/referee.safetensors").stat().st_mtime_ns == trained
-    assert contents("again/suite") == contents(finished / "run/suite")
 
 
 @pytest.mark.parametrize(
@@ -248,6 +197,7 @@ def test_an_interrupted_run_goes_on_to_the_same_suite(call, finished, monkeypatc
         ("fuzz run --out run/suite", "already holds files"),
         ("fuzz run --out new --count 0", "count"),
         ("fuzz run --out new --set refereed.steps=1", "cannot be set here"),
+        ("fuzz run --out new --set lambda1=2", "cannot be set here"),
         ("fuzz images --out new", "not a run"),
         (f"replay images {MODEL}", "Cannot read the suite"),
         (f"replay run/suite {MODEL} --min-accuracy 90", "from 0 to 1"),

@@ -8,8 +8,9 @@ from fuzzgan.errors import FuzzGANError
 from fuzzgan.evaluation.enhancement import aimed_statistics, gains, neuron_statistics
 from fuzzgan.evaluation.growth import summarise_growth
 from fuzzgan.evaluation.inception import class_probabilities, inception_score, load_inception
-from fuzzgan.evaluation.quality import Panel, wilson_interval
+from fuzzgan.evaluation.quality import Panel
 from fuzzgan.evaluation.retraining import held_out_real, retrain, score_repair
+from fuzzgan.evaluation.shares import wilson_interval
 from fuzzgan.fuzzing.methods import Method
 from fuzzgan.networks.weights import fingerprint
 from fuzzgan.target.model import Target

@@ -15,8 +15,9 @@ from fuzzgan.errors import FuzzGANError
 from fuzzgan.fuzzing.loop import fuzz
 from fuzzgan.fuzzing.methods import Method, Seeds, unaimed
 from fuzzgan.fuzzing.samples import halve
+from fuzzgan.fuzzing.saving import save_suite
 from fuzzgan.fuzzing.settings import FuzzSettings
-from fuzzgan.fuzzing.suite import load_suite, save_suite
+from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.fuzzing.tracker import Tracker
 from fuzzgan.networks.weights import fingerprint
 from fuzzgan.target.model import Target
@@ -72,6 +73,12 @@ def test_the_suite_fills_to_its_minimum_after_full_coverage():
 def test_a_target_that_is_never_wrong_stops_at_the_attempt_limit():
     found = run(method(answer=lambda classes, _: classes))
     assert (len(found.tests), found.attempts, found.stopped) == (0, 400, "attempts")
+
+
+def test_a_target_that_is_always_wrong_stops_when_only_duplicates_are_left():
+    always = method(answer=lambda classes, _: (classes + 1) % 3, refereed=True)
+    found = run(always, radius=1.9, min_tests=50)
+    assert (sorted(found.tests.labels.tolist()), found.stopped) == ([0, 1, 2], "attempts")
 
 
 def test_an_unreachable_neuron_does_not_take_over_the_suite():

@@ -13,7 +13,8 @@ from playwright.sync_api import expect
 
 from fuzzgan.data.images import Images
 from fuzzgan.fuzzing.review import load_reviewed
-from fuzzgan.fuzzing.suite import load_suite, save_suite
+from fuzzgan.fuzzing.saving import save_suite
+from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.study.answers import read_answers
 from fuzzgan.study.design import draw_study
 from fuzzgan.web import faults
@@ -99,7 +100,9 @@ def browser_for(folder, target, count, classes=NAMES):
     about = {"criterion": "nc", "problems": ["<b>weak</b>"]}
     tests, sources = stripes(count, (3, 13, 18), 3), [f"<i>{n}.png" for n in range(count)]
     save_suite(folder / "s #1", findings_of(tests, target), target, classes, about, sources)
-    verdicts = Verdicts([1 - row / count for row in range(count)], list(range(1, count, 2)), ["dim"])
+    verdicts = Verdicts(
+        [1 - row / count for row in range(count)], list(range(1, count, 2)), ["dim"]
+    )
     write_faults_page(NAMES[0], suite := load_suite(folder / "s #1"), verdicts, folder / "report")
     return folder / "report/faults.html", suite
 

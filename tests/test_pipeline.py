@@ -1,17 +1,22 @@
 """The smoke pipeline through real DVC, on data made here. Tests start from one finished run."""
 
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 
+from benchmarks.speed import __main__ as bench
+from benchmarks.speed import loop, race, timing, training
 from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.networks.lenet import LeNet1
 from fuzzgan.networks.weights import fingerprint, load_network
@@ -23,6 +28,11 @@ from tests.projects import call, contents, environment, make_project, stages_run
 pytestmark = pytest.mark.slow
 
 ARTIFACTS = Path("artifacts/mnist-smoke")
+SAVING_OFTEN = (
+    "import runpy, time, fuzzgan.training.loop as loop; loop.CHECKPOINT_SECONDS = 0;"
+    "loop.tqdm = lambda steps, *_, **__: (time.sleep({pause} * (n == 20)) or n for n in steps);"
+    "runpy.run_module('stages.warm_start', run_name='__main__', alter_sys=True)"
+)
 UNTOUCHED_BY_LAMBDA = {
     "download@mnist",
     *(
@@ -149,9 +159,23 @@ def test_a_problem_is_said_on_the_first_page_and_in_the_metrics(project):
     ]
 
 
-def test_the_same_seed_gives_the_same_bytes(project, finished):
+def test_the_same_seed_gives_the_same_bytes_through_kills_and_ctrl_c(project, finished):
     for folder in ("artifacts", "reports", ".dvc/cache"):
         shutil.rmtree(project / folder)
+    # Each signal comes as soon as a stage has begun to write.
+    for written, sent in (
+        ("weights/*target*", signal.SIGKILL),
+        ("weights/*clean_generator*", signal.SIGINT),
+        ("*suite-*", signal.SIGKILL),
+        ("samples/baselines/*", signal.SIGINT),
+        ("retrained/*/*", signal.SIGKILL),
+        ("../../reports/*/figures/*", signal.SIGKILL),
+    ):
+        options = {"cwd": project, "env": environment(project), "start_new_session": True}
+        with subprocess.Popen(["dvc", "repro"], **options) as dvc:
+            while dvc.poll() is None and not any((project / ARTIFACTS).glob(written)):
+                time.sleep(0.005)
+            os.killpg(dvc.pid, sent)
     call(project, "dvc repro")
     ours, theirs = contents(project), contents(finished)
     assert ours.keys() == theirs.keys()
@@ -171,11 +195,66 @@ def test_a_lambda_experiment_reruns_only_what_lambda_affects(project):
     assert "coverage.csv" in call(project, "dvc plots diff --json")
 
 
-def test_a_temporary_experiment_shares_the_data_and_spares_the_workspace(project, finished):
+def test_two_experiments_at_once_share_the_data_and_disturb_nothing(project, finished):
     shutil.rmtree(project.parent / "mirror")
-    ran = stages_run(call(project, "dvc exp run --temp -S mnist.repair.real_images=30"))
-    assert ran - {"summary"} == {"check", "repair@mnist-smoke", "report@mnist-smoke"}
+
+    def experiment(images):
+        change = f"-n e{images} -S mnist.repair.real_images={images}"
+        return stages_run(call(project, f"dvc exp run --temp {change}"))
+
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(experiment, 30)
+        while not first.done() and not any(
+            project.glob(".dvc/tmp/exps/*/*/artifacts/checked.json")
+        ):
+            time.sleep(0.05)  # DVC itself sets up one experiment at a time.
+        for ran in (experiment(31), first.result()):
+            assert ran - {"summary"} == {"check", "repair@mnist-smoke", "report@mnist-smoke"}
     assert contents(project) == contents(finished)
+    for images in (30, 31):
+        call(project, f"dvc exp apply e{images}")
+        assert f"plus {images} held-out" in (project / "reports/mnist-smoke/README.md").read_text()
+
+
+def test_two_trainings_that_share_their_resume_state_both_end_right(project, finished):
+    (other := project.parent / "other").mkdir()
+    shutil.copy(project / "params.yaml", other)
+    shutil.copytree(project / "artifacts", other / "artifacts")
+    command = [sys.executable, "-c", SAVING_OFTEN.format(pause=0), "mnist", "smoke"]
+    shared = environment(project) | {"DVC_ROOT": str(project), "PYTHONPATH": str(project)}
+    processes = [subprocess.Popen(command, cwd=place, env=shared) for place in (project, other)]
+    assert [process.wait() for process in processes] == [0, 0]
+    assert contents(other).items() <= contents(project).items() == contents(finished).items()
+
+
+def test_a_generator_is_never_used_with_another_target(project):
+    weights = project / ARTIFACTS
+    shutil.copy(
+        weights / "retrained/ours/paper.safetensors", weights / "weights/target.safetensors"
+    )
+    shutil.rmtree(weights / "suite-paper")
+    output = call(project, f"{sys.executable} -m stages.fuzz mnist smoke paper", succeeds=False)
+    assert "trained against another target" in output
+
+
+def test_the_benchmark_fills_every_table(project, monkeypatch, capsys):
+    monkeypatch.chdir(project)
+    monkeypatch.setattr(sys, "argv", ["bench", "--faults", "4"])
+    monkeypatch.setattr(bench, "apart", timing._with_peak)
+    for module, name, value in (
+        (timing, "REPEATS", 1),
+        (race, "HEAT_SECONDS", 0),
+        (race, "SECOND_HEAT_SECONDS", 0),
+        (race, "MAX_SECONDS", 0),
+        (loop, "TURN_SECONDS", 0),
+        (training, "SECONDS", 0),
+    ):
+        monkeypatch.setattr(module, name, value)
+    before = contents(project)
+    bench.main()
+    parts = capsys.readouterr().out.split("### ")[1:]
+    assert [bool(re.search(r"\d(×|%)", part)) for part in parts] == [True] * 6
+    assert contents(project) == before
 
 
 def test_a_bad_parameter_stops_the_pipeline_before_any_training(project):
@@ -186,12 +265,7 @@ def test_a_bad_parameter_stops_the_pipeline_before_any_training(project):
 
 
 def test_a_killed_stage_resumes_only_under_the_same_settings(project, finished):
-    often = (
-        "import runpy, time, fuzzgan.training.loop as loop; loop.CHECKPOINT_SECONDS = 0;"
-        "loop.tqdm = lambda steps, *_, **__: (time.sleep(60 * (n == 20)) or n for n in steps);"
-        "runpy.run_module('stages.warm_start', run_name='__main__', alter_sys=True)"
-    )
-    command = [sys.executable, "-c", often, "mnist", "smoke"]
+    command = [sys.executable, "-c", SAVING_OFTEN.format(pause=60), "mnist", "smoke"]
     with subprocess.Popen(command, cwd=project, env=environment(project)) as process:
         while process.poll() is None and not list(project.glob(".resume/*.pt")):
             time.sleep(0.05)
@@ -204,6 +278,11 @@ def test_a_killed_stage_resumes_only_under_the_same_settings(project, finished):
     assert checkpoint.exists()
     assert contents(project) != contents(finished)
     params.write_text(original)
+    code = (script := project / "stages/warm_start.py").read_text()
+    script.write_text(f"{code}# Changed.\n")
+    call(project, stage)
+    assert checkpoint.exists()
+    script.write_text(code)
     call(project, stage)
     assert not checkpoint.exists()
     assert contents(project) == contents(finished)

@@ -5,7 +5,8 @@ import torch
 
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.fuzzing.review import load_reviewed
-from fuzzgan.fuzzing.suite import load_suite, save_suite
+from fuzzgan.fuzzing.saving import save_suite
+from fuzzgan.fuzzing.suite import load_suite
 from tests.making import findings_of
 
 

@@ -1,6 +1,7 @@
 """Imports run one way, and DVC knows every module that a stage runs."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import PurePosixPath
 
 import pytest
@@ -79,3 +80,9 @@ def test_imports_run_one_way():
         for imported in imports(file):
             assert imported.startswith("fuzzgan/")
             assert rank(imported) <= rank(file), f"{file} imports {imported}"
+
+
+def test_no_files_import_each_other_in_a_ring():
+    files = (p for name in ("fuzzgan", "stages", "benchmarks") for p in (ROOT / name).rglob("*.py"))
+    graph = {(file := p.relative_to(ROOT).as_posix()): imports(file) for p in files}
+    assert set(TopologicalSorter(graph).static_order()) == set(graph)

@@ -9,10 +9,11 @@ from fuzzgan.networks.weights import build, fingerprint
 from fuzzgan.training import loop
 from fuzzgan.training.adversary import build_gan
 from fuzzgan.training.batches import Batches
-from fuzzgan.training.checkpoint import resume
+from fuzzgan.training.checkpoint import resume, save
 from fuzzgan.training.classifier import accuracy, train_classifier
 from fuzzgan.training.judge import train_judge
 from fuzzgan.training.paper import train_paper
+from fuzzgan.training.steps import Descent
 from fuzzgan.validity.health import score_judge
 from fuzzgan.validity.judge import Judge
 from tests.trainers import TRAININGS, edited, outcome, trainers_for
@@ -58,18 +59,35 @@ def test_layers_are_trained_in_turn(data, target, smoke, compute):
     assert moved == [True] * 4 + [False] * 2
 
 
-def test_a_loss_that_is_not_finite_stops_training(data, compute):
-    schedule = loop.Schedule(Batches(data.train, 8, compute), 9, phase=lambda number: number)
-    with pytest.raises(FuzzGANError, match="diverged: loss not finite by step 3"):
-        loop.train(
-            "x", lambda *given: {"loss": 1 / torch.tensor(2.0 - given[2])}, schedule, [], compute
-        )
+@pytest.mark.parametrize(("spoilt", "step"), [("loss", 46), ("weights", 50)])
+def test_nan_stops_training_and_the_last_good_state_stays(
+    data, compute, tmp_path, monkeypatch, spoilt, step
+):
+    """The state is saved every 10 steps, and step 46 spoils the loss, or the weights alone."""
+    network, taken = torch.nn.Linear(1, 1), []
+    compute = replace(compute, checkpoint=tmp_path / "state.pt")
+    state = [network, descend := Descent({network: 0.1}, compute)]
+
+    def take(_images, _labels, number):
+        taken.append(number)
+        descend(network(torch.ones(1)).sum() * (torch.nan if number == 45 else 1))
+        return {"loss": network.bias.sum() if spoilt == "loss" else torch.ones(())}
+
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    schedule = loop.Schedule(Batches(data.train, 8, compute), 1000, phase=lambda number: number)
+    with pytest.raises(FuzzGANError, match=rf"{spoilt} not finite by step {step}\..*state\.pt"):
+        loop.train("x", take, schedule, state, compute)
+    assert (len(taken), resume(compute, state)[0]) == (step, 40)
+    assert network.bias.isfinite()
 
 
-def test_a_damaged_checkpoint_is_named(compute, tmp_path):
-    (tmp_path / "state.pt").write_bytes(b"PK\3\4 cut")
+@pytest.mark.parametrize("damage", [lambda b: b[:-30], lambda b: b.replace(b"\0\0\x80?", b"1234")])
+def test_a_damaged_checkpoint_is_named(compute, tmp_path, damage):
+    compute = replace(compute, checkpoint=(path := tmp_path / "state.pt"))
+    save(compute, 1, [], state := [torch.nn.LayerNorm(3)])
+    path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(FuzzGANError, match=r"state\.pt is damaged"):
-        resume(replace(compute, checkpoint=tmp_path / "state.pt"), [])
+        resume(compute, state)
 
 
 def test_extra_images_join_as_if_they_were_appended(data, compute):

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 import torch
@@ -5,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from fuzzgan.validity import distances
+from fuzzgan.validity import distances, neighbourhood
 from fuzzgan.validity.distances import NearDuplicates, measure_radii
 from fuzzgan.validity.health import JudgeScore, collapse_problems, judge_problems
 
@@ -37,6 +39,23 @@ def test_the_greedy_pass_matches_a_plain_loop(seed, count, limit):
             expected.append(index)
     kept = NearDuplicates(radius).keep(flat(torch.from_numpy(pixels)), limit)
     assert kept.nonzero()[:, 0].tolist() == expected
+
+
+@given(st.integers(0, 1000), st.integers(0, 300), st.sampled_from([3, 100]), st.floats(0.01, 0.9))
+def test_skipping_pairs_changes_no_answer(seed, count, size, quantile):
+    """Points that vary in a few directions, as images do, and far from the origin."""
+    random = np.random.default_rng(seed)
+    points = 1 + random.normal(size=(count + 41, size)) / np.arange(1, size + 1)
+    known, asked = points[40:], np.vstack([points[:40], points[-1:]])
+    nearest = cdist(asked, known).min(1)
+    radius = np.quantile(nearest, quantile) + 0.02
+    with patch.multiple(neighbourhood, BLOCK=32, SKETCH_SIZE=6, QUERIES_AT_ONCE=16):
+        near = neighbourhood.Neighbourhood(radius)
+        for part in torch.from_numpy(known).float().split(25):
+            near.add(part)
+        found = near.holds(torch.from_numpy(asked).float()).numpy()
+    clear = abs(nearest - radius) > 1e-3
+    assert found[clear].tolist() == (nearest < radius)[clear].tolist()
 
 
 def test_collapse_is_detected(data, smoke):

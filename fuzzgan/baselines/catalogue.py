@@ -38,6 +38,6 @@ def at_strength(baseline: Baseline, strength: float) -> Callable[[Tensor, Tensor
 def yields(bench: Bench, baseline: Baseline, strengths: list[float], seeds: Images) -> list[float]:
     """For each strength, the share of seeds that become errors which the referee passes."""
     return [
-        len(bench.faults(bench.mutate(at_strength(baseline, strength), seeds))) / len(seeds)
+        len(bench.faults(bench.mutate(at_strength(baseline, strength), seeds))[0]) / len(seeds)
         for strength in strengths
     ]

@@ -22,9 +22,9 @@ def foolbox_attack(target: Target, attack: Any) -> Callable[[Tensor, Tensor, flo
     model = PyTorchModel(target.network, bounds=(0, 1), device=target.device)
 
     def run(seeds: Tensor, labels: Tensor, epsilon: float) -> Tensor:
-        _, clipped, _ = attack(model, seeds, labels, epsilons=epsilon)
-        assert isinstance(clipped, Tensor)
-        return clipped
+        # Calling the attack would add a pass, for a verdict that is taken later anyway.
+        images: Tensor = attack.run(model, seeds, labels, epsilon=epsilon)
+        return images
 
     return run
 

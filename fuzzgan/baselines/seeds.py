@@ -46,9 +46,12 @@ class Bench:
 
         return Images(in_batches(run, seeds.pixels, seeds.labels), seeds.labels)
 
-    def faults(self, candidates: Images) -> Images:
+    def faults(self, candidates: Images) -> tuple[Images, Tensor]:
+        """The errors that the referee passes, and their points."""
         errors = candidates[self.target.predict(candidates.pixels) != candidates.labels]
-        return errors[self.referee.passes(errors)]
+        confidence, points = self.referee.examine(errors)
+        passed = confidence > self.referee.threshold
+        return errors[passed], points[passed]
 
     def samples(self, mutation: Mutation, seeds: Seeds, tests: int, max_passes: int) -> Samples:
         """One candidate for each seed. Further passes only fill the two sets of `tests` tests."""
@@ -58,10 +61,8 @@ class Bench:
             first = self.mutate(mutation, pool)
             found = pool[:0]
             for attempt in range(max_passes):
-                faults = self.faults(self.mutate(mutation, pool) if attempt else first)
-                new = faults[
-                    duplicates.keep(self.referee.points(faults.pixels), limit=tests - len(found))
-                ]
+                faults, points = self.faults(self.mutate(mutation, pool) if attempt else first)
+                new = faults[duplicates.keep(points, limit=tests - len(found))]
                 found += new
                 if len(found) == tests or not len(new):
                     break

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from fuzzgan import api
+import fuzzgan
 from fuzzgan.cli.text import describe
 from fuzzgan.errors import FuzzGANError
 
@@ -46,7 +46,7 @@ def _model(options: Namespace, role: str = "model") -> Any:
     given |= {key: " ".join(given[key]) for key in ("mean", "std", "size") if given[key]}
     if role == "model" and "layers" in options:
         given |= {"layers": _listed(options.layers), "resize": options.resize or "stretch"}
-    return api.Model(getattr(options, role), **given)
+    return fuzzgan.Model(getattr(options, role), **given)
 
 
 def _settings(options: Namespace) -> dict[str, Any]:
@@ -61,45 +61,47 @@ def _settings(options: Namespace) -> dict[str, Any]:
             if not equals:
                 raise yaml.YAMLError("it should be KEY=VALUE")
             settings[key.strip()] = yaml.safe_load(value)
-        except yaml.YAMLError as error:
+        except (ValueError, yaml.YAMLError) as error:
             raise FuzzGANError(f"Cannot read --set {change}: {error}") from error
     return settings
 
 
-def _check(o: Namespace) -> api.Check:
+def _check(o: Namespace) -> fuzzgan.Check:
     referee = _model(o, "referee")
-    return api.check(_model(o), o.data, classes=_classes(o), referee=referee, settings=_settings(o))
+    return fuzzgan.check(
+        _model(o), o.data, classes=_classes(o), referee=referee, settings=_settings(o)
+    )
 
 
-def _run(o: Namespace) -> api.Run:
+def _run(o: Namespace) -> fuzzgan.Run:
     shared, referee = {"budget": o.budget, "settings": _settings(o)}, _model(o, "referee")
     if o.subject and not any(getattr(o, name) for name in (*OWN_OPTIONS, "start", "referee")):
-        return api.run_subject(o.subject, o.out, **shared)
+        return fuzzgan.run_subject(o.subject, o.out, **shared)
     if o.subject or not (o.model and o.data):
         raise FuzzGANError("Give either --model and --data, or --subject alone.")
-    return api.run(_model(o), o.data, o.out, classes=_classes(o), referee=referee, **shared)
+    return fuzzgan.run(_model(o), o.data, o.out, classes=_classes(o), referee=referee, **shared)
 
 
-def _fuzz(o: Namespace) -> api.Fuzzed:
+def _fuzz(o: Namespace) -> fuzzgan.Fuzzed:
     code = {"model": o.model, "referee": o.referee}
-    return api.fuzz(o.run, o.out, count=o.count, settings=_settings(o), **code)
+    return fuzzgan.fuzz(o.run, o.out, count=o.count, settings=_settings(o), **code)
 
 
-def _replay(o: Namespace) -> api.Replay:
+def _replay(o: Namespace) -> fuzzgan.Replay:
     gate = {"min_accuracy": o.min_accuracy, "junit": o.junit, "wrong_labels": o.wrong_labels}
-    return api.replay(o.suite, _model(o), classes=_classes(o), settings=_settings(o), **gate)
+    return fuzzgan.replay(o.suite, _model(o), classes=_classes(o), settings=_settings(o), **gate)
 
 
-def _coverage(o: Namespace) -> api.Coverage:
+def _coverage(o: Namespace) -> fuzzgan.Coverage:
     criteria = _listed(o.criteria and [name.lower() for name in o.criteria])
-    return api.measure_coverage(
+    return fuzzgan.measure_coverage(
         _model(o), o.data, reference=o.reference, criteria=criteria, settings=_settings(o)
     )
 
 
-def _retrain(o: Namespace) -> api.Repair:
+def _retrain(o: Namespace) -> fuzzgan.Repair:
     code = {"model": o.model, "referee": o.referee}
-    return api.retrain(
+    return fuzzgan.retrain(
         o.run, o.out, suite=o.suite, wrong_labels=o.wrong_labels, settings=_settings(o), **code
     )
 

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from argparse import Namespace
 from collections.abc import Sequence
 
 from fuzzgan.cli.options import build_parser
@@ -9,18 +10,18 @@ from fuzzgan.errors import guarded
 
 FAILED_GATE = 1
 CRASHED = 3
-INTERRUPTED = 130
+
+
+def _execute(options: Namespace) -> bool:
+    from fuzzgan.cli.commands import execute  # Only now: it imports PyTorch.
+
+    return execute(options)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     options = build_parser().parse_args(argv)
     try:
-        from fuzzgan.cli.commands import execute  # Only now: it imports PyTorch.
-
-        passed = guarded(lambda: execute(options))
-    except KeyboardInterrupt:
-        print("\nInterrupted. A run goes on from here if you give it again.", file=sys.stderr)
-        sys.exit(INTERRUPTED)
+        passed = guarded(lambda: _execute(options))
     except Exception:
         traceback.print_exc()
         sys.exit(CRASHED)  # Python's own 1 would look like a failed gate.

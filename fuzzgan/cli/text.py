@@ -5,9 +5,9 @@ from functools import singledispatch
 
 from tabulate import tabulate
 
-from fuzzgan import api
-from fuzzgan.data.listing import some
-from fuzzgan.report.markdown import percent
+import fuzzgan
+from fuzzgan.errors import some
+from fuzzgan.report.markdown import covered, percent
 
 STARTS = {"generated": "generated images", "real": "real, held-out images"}
 SHOWN_FAILURES = 8
@@ -27,7 +27,7 @@ def describe(result: object) -> str:
 
 
 @describe.register
-def _check(result: api.Check) -> str:
+def _check(result: fuzzgan.Check) -> str:
     neurons = sum(result.layers.values())
     rows: list[tuple[str, ...]] = [
         ("Images", ", ".join(f"{count:,} {split}" for split, count in result.images.items())),
@@ -43,7 +43,7 @@ def _check(result: api.Check) -> str:
 
 
 @describe.register
-def _run(result: api.Run) -> str:
+def _run(result: fuzzgan.Run) -> str:
     lines = [
         f"{result.confirmed:,} distinct, confirmed faults in {result.tests:,} tests, "
         f"from {STARTS[result.start]}. {result.confirmed_share:.1%} of candidates were confirmed."
@@ -58,16 +58,12 @@ def _run(result: api.Run) -> str:
     return "\n".join([*lines, *places])
 
 
-def _covered(criterion: str, value: float) -> str:
-    return f"{value:.4g}" if criterion == "nlc" else percent(value)
-
-
 @describe.register
-def _fuzzed(result: api.Fuzzed) -> str:
+def _fuzzed(result: fuzzgan.Fuzzed) -> str:
     return (
         f"{result.confirmed:,} distinct, confirmed faults in {result.tests:,} tests, from "
         f"{result.attempts:,} attempts. {result.criterion.upper()}: "
-        f"{_covered(result.criterion, result.coverage)}.\n"
+        f"{covered(result.coverage, result.criterion)}.\n"
         f"Suite:  {result.suite}\nBrowse: {result.browser}"
     )
 
@@ -77,7 +73,7 @@ def _left_out(count: int) -> list[str]:
 
 
 @describe.register
-def _replay(result: api.Replay) -> str:
+def _replay(result: fuzzgan.Replay) -> str:
     pairs = Counter((test.label, test.predicted) for test in result.failing)
     rows: list[tuple[str, ...]] = [(*p, f"{n:,}") for p, n in pairs.most_common(SHOWN_FAILURES)]
     lines = [
@@ -96,13 +92,13 @@ def _replay(result: api.Replay) -> str:
 
 
 @describe.register
-def _coverage(result: api.Coverage) -> str:
+def _coverage(result: fuzzgan.Coverage) -> str:
     found = result.criteria.items()
     rows: list[tuple[str, ...]] = [
-        (layer, f"{size:,}", *(_covered(name, each.layers[layer]) for name, each in found))
+        (layer, f"{size:,}", *(covered(each.layers[layer], name) for name, each in found))
         for layer, size in result.layers.items()
     ]
-    totals = (_covered(name, each.total) for name, each in found)
+    totals = (covered(each.total, name) for name, each in found)
     rows.append(("all", f"{sum(result.layers.values()):,}", *totals))
     header = ("Layer", "Neurons", *(name.upper() for name in result.criteria))
     skipped = (f"{name.upper()} was not run: {why}." for name, why in result.not_run.items())
@@ -110,7 +106,7 @@ def _coverage(result: api.Coverage) -> str:
 
 
 @describe.register
-def _repair(result: api.Repair) -> str:
+def _repair(result: fuzzgan.Repair) -> str:
     models = {"Before": result.before, "Control, without the suite": result.control}
     rows: list[tuple[str, ...]] = [
         (name, percent(score.clean), percent(score.suite), percent(score.fresh))

@@ -67,9 +67,8 @@ class CellCriterion(Criterion):
         return goals
 
     def add(self, rows: Tensor) -> None:
-        goals = self._goals(rows)
-        self._count += len(np.unique(goals[~self.covered[goals]]))
-        self.covered[goals] = True
+        self.covered[self._goals(rows)] = True
+        self._count = int(np.count_nonzero(self.covered))
 
     def gains(self, row: Tensor) -> bool:
         return not self.covered[self._goals(row)].all()

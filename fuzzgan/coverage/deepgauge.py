@@ -13,10 +13,6 @@ from fuzzgan.target.model import Observation
 OVERSHOOT = 0.05
 
 
-def _outputs(seen: Observation) -> Tensor:
-    return torch.cat(seen.outputs, 1).cpu()
-
-
 def _unit(ranges: Ranges) -> Tensor:
     """A neuron that never moved has no range of its own to measure misses in."""
     span = ranges.high - ranges.low
@@ -31,7 +27,7 @@ class Sections(CellCriterion):
         self.ranges = ranges
 
     def read(self, seen: Observation) -> Tensor:
-        outputs, low, high = _outputs(seen), self.ranges.low, self.ranges.high
+        outputs, low, high = seen.flat.cpu(), self.ranges.low, self.ranges.high
         section = ((outputs - low) / _unit(self.ranges) * self.cells).long()
         inside = (outputs >= low) & (outputs <= high) & (high > low)
         return torch.where(inside, section.clamp_max(self.cells - 1), -1)
@@ -56,7 +52,7 @@ class Corners(CellCriterion):
         self._low = ranges.low - sigmas * ranges.deviation
 
     def read(self, seen: Observation) -> Tensor:
-        outputs = _outputs(seen)
+        outputs = seen.flat.cpu()
         lower = torch.where((outputs < self._low) & (self.cells == 2), 1, -1)
         return torch.where(outputs > self._high, 0, lower)
 

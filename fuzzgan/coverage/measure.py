@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 
+from fuzzgan.compute import batches_of
 from fuzzgan.coverage.criterion import Criterion
 from fuzzgan.coverage.deepgauge import Corners, Sections, TopNeurons
 from fuzzgan.coverage.neuron_coverage import NeuronCoverage
 from fuzzgan.coverage.nlc import LayerCovariance
 from fuzzgan.coverage.ranges import Ranges
 from fuzzgan.coverage.settings import CoverageSettings, CriterionName
+from fuzzgan.data.images import to_float
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.target.model import Target
 
@@ -41,17 +44,16 @@ def make_criterion(
     return Corners(sizes, ranges, settings.boundary_sigmas, below=name == "nbc")
 
 
+@torch.no_grad()
 def measure(
     target: Target, pixels: Iterable[Tensor], criteria: dict[str, Criterion]
 ) -> dict[str, Covered]:
-    """One pass of the target serves all the signed criteria, and one the others."""
-    kinds = {criterion.signed for criterion in criteria.values()}
-    for block in pixels:
-        for signed in kinds:
-            for seen in target.stream(block, signed):
-                for criterion in criteria.values():
-                    if criterion.signed == signed:
-                        criterion.add(criterion.read(seen))
+    """One pass of the target serves all the criteria."""
+    kinds = list({criterion.signed for criterion in criteria.values()})
+    for batch in (batch for block in pixels if len(block) for batch in batches_of(block)):
+        seen = target.observations(to_float(batch, target.device), kinds)
+        for criterion in criteria.values():
+            criterion.add(criterion.read(seen[kinds.index(criterion.signed)]))
     return {
         name: Covered(each.total(), dict(zip(target.layers, each.by_layer(), strict=True)))
         for name, each in criteria.items()

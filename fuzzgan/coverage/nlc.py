@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -32,6 +33,7 @@ class _Moments:
         scatter = torch.addmm(self.scatter, spread.T, spread)
         return _Moments(count, self.mean + shift * len(rows) / count, scatter)
 
+    @cached_property
     def value(self) -> float:
         return float(torch.linalg.vector_norm(self.scatter, 1)) / (
             max(self.count, 1) * self.scatter.numel()
@@ -51,7 +53,7 @@ class LayerCovariance(Criterion):
         ]
 
     def read(self, seen: Observation) -> Tensor:
-        return torch.cat(seen.outputs, 1).cpu().double()
+        return seen.flat.cpu().double()
 
     def add(self, rows: Tensor) -> None:
         for number, outputs in enumerate(rows.split(self.layer_sizes, 1)):
@@ -60,11 +62,11 @@ class LayerCovariance(Criterion):
     def gains(self, row: Tensor) -> bool:
         """The first image has no covariance, but nothing gains without it."""
         layers = zip(self._layers, row[None].split(self.layer_sizes, 1), strict=True)
-        after = sum(layer.joined(outputs).value() for layer, outputs in layers)
+        after = sum(layer.joined(outputs).value for layer, outputs in layers)
         return not self._layers[0].count or after > self.total()
 
     def by_layer(self) -> list[float]:
-        return [layer.value() for layer in self._layers]
+        return [layer.value for layer in self._layers]
 
     def total(self) -> float:
         return sum(self.by_layer())

@@ -38,7 +38,7 @@ def measure_ranges(batches: Iterable[Observation]) -> Ranges:
     low, high = torch.tensor(torch.inf), torch.tensor(-torch.inf)
     count, total, squares = 0, torch.tensor(0.0), torch.tensor(0.0)
     for seen in batches:
-        outputs = torch.cat(seen.outputs, 1).cpu()
+        outputs = seen.flat.cpu()
         low, high = low.minimum(outputs.amin(0)), high.maximum(outputs.amax(0))
         count += len(outputs)
         total, squares = total + outputs.double().sum(0), squares + outputs.double().square().sum(0)

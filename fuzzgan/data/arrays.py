@@ -12,25 +12,50 @@ from numpy.typing import NDArray
 from fuzzgan.data.listing import Part, Raw
 from fuzzgan.data.pictures import MAX_PIXELS, to_bytes
 from fuzzgan.errors import FuzzGANError
+from fuzzgan.files import gigabytes
 
 BLOCK_BYTES = 1 << 22
+MAX_ROWS = 20_000_000
+# For what has to be held whole: labels, one image, or a column-major array.
+MAX_BYTES_AT_ONCE = 2_000_000_000
 
 
 @dataclass(frozen=True)
 class Stream:
-    """`open` gives a file that stands at the first value."""
+    """`open` gives a file that stands at the first value, and has `max_bytes` at most."""
 
     name: str
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
     open: Callable[[], AbstractContextManager[IO[bytes]]]
+    max_bytes: int
     column_major: bool = False
+
+    def __post_init__(self) -> None:
+        """A header may claim anything, so it is checked before a value is read."""
+        if not self.shape or min(*self.shape, self.dtype.itemsize) <= 0:
+            raise FuzzGANError(f"{self.name} has the shape {self.shape}, which holds no images.")
+        if self.size > self.max_bytes:
+            raise FuzzGANError(f"{self.name} is cut short of its shape, {self.shape}.")
+        if self.shape[0] > MAX_ROWS:
+            raise FuzzGANError(f"{self.name} has more rows than the limit of {MAX_ROWS:,}.")
+        self.require_fit(self.size if self.column_major else self.size // self.shape[0])
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return prod(self.shape) * self.dtype.itemsize
+
+    def require_fit(self, size: int) -> None:
+        if size > MAX_BYTES_AT_ONCE:
+            raise FuzzGANError(
+                f"{self.name} would be read {gigabytes(size)} at once, "
+                f"and the limit is {gigabytes(MAX_BYTES_AT_ONCE)}."
+            )
 
     def blocks(self) -> Iterator[NDArray[Any]]:
         """Whole rows, a few megabytes at a time. A column-major array has to come at once."""
-        count, row = self.shape[0], prod(self.shape[1:]) * self.dtype.itemsize
-        if not 0 < prod(self.shape[1:]) <= 4 * MAX_PIXELS:
-            raise FuzzGANError(f"{self.name} has the shape {self.shape}, which holds no images.")
+        count, row = self.shape[0], self.size // self.shape[0]
         step = max(1, count if self.column_major else BLOCK_BYTES // row)
         with self.open() as file:
             for start in range(0, count, step):
@@ -43,6 +68,7 @@ class Stream:
 
 
 def _labels(stream: Stream) -> list[str]:
+    stream.require_fit(stream.size)
     values = np.concatenate(list(stream.blocks()))
     if values.ndim == 2 and values.shape[1] > 1 and values.dtype.kind in "biuf":
         if not ((values != 0).sum(1) == 1).all():
@@ -80,7 +106,11 @@ def array_part(split: str | None, images: Stream, labels: Stream) -> Part:
             f"{images.name} has the shape {shape}. "
             "It should be (N, H, W), (N, H, W, C) or (N, C, H, W), with 1, 3 or 4 channels."
         )
-    if labels.shape[:1] != shape[:1] or not shape[0]:
+    if images.dtype.kind in "SU":
+        raise FuzzGANError(f"{images.name} holds text, not pixels.")
+    if prod(shape[2:] if channels_first else shape[1:3]) > MAX_PIXELS:
+        raise FuzzGANError(f"The images in {images.name} have more than {MAX_PIXELS:,} pixels.")
+    if labels.shape[0] != shape[0]:
         raise FuzzGANError(
             f"{images.name} has {shape[0]:,} images, and {labels.name} the shape {labels.shape}."
         )

@@ -15,6 +15,8 @@ from fuzzgan.data.listing import Listing, split_named
 from fuzzgan.errors import FuzzGANError
 
 IMAGES = re.compile(r"(.*)images([-.])idx[34](-ubyte)(\.gz)?")
+# No gzip file holds more bytes than this for each of its own.
+MAX_DEFLATION = 1032
 
 
 def read_shape(file: IO[bytes], name: object) -> tuple[int, ...]:
@@ -37,8 +39,9 @@ def _stream(path: Path) -> Stream:
             read_shape(file, path)
             yield file
 
+    max_bytes = path.stat().st_size * (MAX_DEFLATION if path.suffix == ".gz" else 1)
     with _open(path) as file:
-        return Stream(path.name, read_shape(file, path), np.dtype(np.uint8), values)
+        return Stream(path.name, read_shape(file, path), np.dtype(np.uint8), values, max_bytes)
 
 
 def image_files(folder: Path) -> list[Path]:

@@ -2,8 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass
+from io import BytesIO
 
 import torch
+from PIL import Image
 from torch import Tensor
 
 from fuzzgan.data.settings import SplitSettings
@@ -21,6 +23,12 @@ def to_float(pixels: Tensor, device: torch.device | None = None) -> Tensor:
 def to_pixels(images: Tensor) -> Tensor:
     """Floats in [0, 1] to the uint8 values that a PNG holds."""
     return (images.detach().float().clamp(0, 1) * 255).round().to(torch.uint8)
+
+
+def png_of(pixels: Tensor, compression: int = 1) -> bytes:
+    image = Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy())
+    image.save(file := BytesIO(), "PNG", compress_level=compression)
+    return file.getvalue()
 
 
 @dataclass(frozen=True)

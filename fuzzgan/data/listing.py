@@ -3,14 +3,14 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
 
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.errors import FuzzGANError, some
 
 # A file, an encoded image, or uint8 pixels (H, W) or (H, W, C).
 Raw = Path | bytes | NDArray[Any]
@@ -64,12 +64,6 @@ def split_named(name: str) -> str | None:
 def composed(name: str) -> str:
     """macOS spells an accent as two characters, and other systems as one."""
     return unicodedata.normalize("NFC", name)
-
-
-def some(names: Iterable[object], limit: int = 8) -> str:
-    listed = [str(name) for name in names]
-    more = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
-    return ", ".join(listed[:limit]) + more
 
 
 def class_indices(

@@ -9,9 +9,9 @@ from typing import Any
 from fuzzgan.data.lmdbs import identify
 from fuzzgan.data.mirror import MIRROR_VARIABLE, mirror_of
 from fuzzgan.data.settings import LsunDownloadSettings
-from fuzzgan.data.transfer import fetch, is_intact, size_of
+from fuzzgan.data.transfer import fetch, is_intact
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import atomic, exclusively, gigabytes, remove_scratch, require_space
+from fuzzgan.files import atomic, exclusively, gigabytes, remove_scratch, require_space, size_of
 
 # An allowance for an lmdb's pages over its zip. The true size is checked before unpacking.
 UNPACKED_PER_BYTE = 1.3
@@ -42,8 +42,10 @@ def _download(
     # Named by checksum, so that other data under the same name is never taken for this.
     places = {name: folder / f"{name}-{archive.sha256[:12]}" for name, archive in archives.items()}
     missing = [name for name in archives if not (places[name] / "data.mdb").exists()]
-    for name in missing:
-        remove_scratch(places[name] / "data.mdb")
+    for name, place in places.items():  # What a kill left.
+        remove_scratch(place / "data.mdb")
+        if name not in missing:
+            (place / "archive.part").unlink(missing_ok=True)
     source = mirror_of("lsun", root) or settings.address
     local = {
         name: place / f"{name}.zip"

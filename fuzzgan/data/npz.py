@@ -11,8 +11,8 @@ from zipfile import ZipFile
 from numpy.lib import format as npy
 
 from fuzzgan.data.arrays import Stream, array_part
-from fuzzgan.data.listing import Listing, some, split_named
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.data.listing import Listing, split_named
+from fuzzgan.errors import FuzzGANError, some
 
 ROLES = {
     "images": {"x", "image", "images", "imgs", "data", "arr_0"},
@@ -34,10 +34,11 @@ def _stream(path: Path, member: str) -> Stream:
 
     with ZipFile(path) as archive, archive.open(member) as file:
         shape, column_major, dtype = _header(file)
+        max_bytes = archive.getinfo(member).file_size
     name = f"{path.name}:{member.removesuffix('.npy')}"
     if dtype.kind not in "biufSU":
         raise FuzzGANError(f"{name} holds Python objects. Save it as numbers or text.")
-    return Stream(name, shape, dtype, values, column_major)
+    return Stream(name, shape, dtype, values, max_bytes, column_major)
 
 
 def list_npz(path: Path) -> Listing:

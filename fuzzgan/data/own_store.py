@@ -21,7 +21,7 @@ from fuzzgan.data.pictures import planes
 from fuzzgan.data.selection import SPLITS, Selection
 from fuzzgan.data.store import LABELS, PIXELS
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import exclusively, read_json, require_space, write_json
+from fuzzgan.files import exclusively, read_json, require_space, write_json, writing
 
 # Raise it whenever decoding gives other pixels.
 STORE_VERSION = 1
@@ -74,7 +74,7 @@ def store_images(
     """The store's manifest, which depends on the images alone, not on their dates or place."""
     known = folder / f"manifest-{stamp_of(splits, shape, crop)[:16]}.json"
     images = splits["train"] + splits["validation"] + splits["test"]
-    with exclusively(folder):
+    with writing(folder), exclusively(folder):
         if known.exists() and (folder / (stored := read_json(known))["store"]).exists():
             return dict(stored)
         shutil.rmtree(scratch := folder / ".partial", ignore_errors=True)
@@ -107,7 +107,10 @@ def load_images(folder: Path, manifest: dict[str, Any]) -> Dataset:
     try:
         images = open_store(store, count, tuple(manifest["shape"]))
     except (OSError, ValueError) as error:
-        raise FuzzGANError(f"The decoded images in {store} are missing or damaged.") from error
+        raise FuzzGANError(
+            f"The decoded images in {store} are missing or damaged. Delete {folder}, and give "
+            "the run's command again."
+        ) from error
     if manifest["grey"]:
         images = Images(images.pixels[:, :1], images.labels)
     return Dataset(manifest["classes"], *(images[part] for part in _stretches(manifest).values()))

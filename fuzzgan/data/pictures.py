@@ -1,5 +1,6 @@
 """One of a user's images, as the pixels that a person sees in it."""
 
+import struct
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,11 @@ EXTENSIONS = (
 FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 # After a JPEG has been scaled down in decoding.
 MAX_PIXELS = 50_000_000
-DECODING_ERRORS = (OSError, ValueError, EOFError, SyntaxError, Image.DecompressionBombError)
+# A damaged TIFF or EXIF tag may hold a value of any type.
+DECODING_ERRORS = (
+    *(OSError, ValueError, EOFError, SyntaxError, TypeError, OverflowError),
+    *(struct.error, Image.DecompressionBombError),
+)
 
 
 def to_bytes(values: NDArray[Any], white: int) -> NDArray[np.uint8]:

@@ -5,7 +5,9 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from lzma import LZMAError
 from pathlib import Path
+from tokenize import TokenError
 from zipfile import BadZipFile
 
 from fuzzgan.data import idx, lmdbs
@@ -17,13 +19,18 @@ from fuzzgan.errors import FuzzGANError
 
 LMDB = re.compile(r"(.+)_(train|val)_lmdb")
 RECORDS_AT_ONCE = 256
+# zipfile raises RuntimeError for a password or an unknown method. NumPy parses a header as Python.
+READING_ERRORS = (
+    *(OSError, EOFError, ValueError, RuntimeError, SyntaxError),
+    *(BadZipFile, LZMAError, TokenError, zlib.error),
+)
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, ValueError, BadZipFile, zlib.error) as error:
+    except READING_ERRORS as error:
         raise FuzzGANError(f"Cannot read the data in {path}: {error}") from error
 
 

@@ -19,9 +19,8 @@ from tqdm import tqdm
 
 from fuzzgan.data.decoding import Decoded, decode_in_turn
 from fuzzgan.data.lmdbs import keys_after
-from fuzzgan.data.transfer import size_of
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import exclusively, read_json, require_space, write_json
+from fuzzgan.files import exclusively, read_json, require_space, size_of, write_json
 
 PIXELS, LABELS, PROGRESS = "pixels.uint8", "labels.int64", "progress.json"
 RECORDS_PER_JOB = 64  # Of each class.

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from pathlib import Path
 
-from fuzzgan.data.listing import Listing, composed, files_part, some, split_named
+from fuzzgan.data.listing import Listing, composed, files_part, split_named
 from fuzzgan.data.pictures import EXTENSIONS
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.spreadsheet import read_rows, whole_number
 
 HEADINGS = {

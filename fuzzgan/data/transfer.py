@@ -10,15 +10,12 @@ from tqdm import tqdm
 
 from fuzzgan.data.settings import Archive, TransferSettings
 from fuzzgan.errors import FuzzGANError
+from fuzzgan.files import size_of
 
 # What a cut can cost: a chunk that arrives in part is lost.
 CHUNK_BYTES = 1 << 16
 MAX_WAIT_SECONDS = 300
 WORTH_RETRYING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
-
-
-def size_of(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0
 
 
 def is_intact(path: Path, expected: Archive) -> bool:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from fuzzgan.compute import in_batches
+from fuzzgan.compute import batches_of
 from fuzzgan.coverage.neuron_coverage import activated
 from fuzzgan.data.images import Images, to_float
 from fuzzgan.evaluation.settings import EnhancementSettings
@@ -17,13 +17,12 @@ from fuzzgan.target.model import Target
 @torch.no_grad()
 def neuron_statistics(target: Target, pixels: Tensor, threshold: float) -> dict[str, Tensor]:
     """Each neuron's mean signed output, mean scaled output and number of activations."""
-
-    def signed(batch: Tensor) -> Tensor:
-        return torch.cat(target.observe(to_float(batch, target.device), signed=True).outputs, 1)
-
-    scaled = target.scaled_outputs(pixels)
+    seen = [
+        target.observations(to_float(b, target.device), [True, False]) for b in batches_of(pixels)
+    ]
+    scaled = torch.cat([absolute.scaled() for _, absolute in seen]).cpu()
     return {
-        "original": in_batches(signed, pixels).mean(0),
+        "original": torch.cat([signed.flat for signed, _ in seen]).cpu().mean(0),
         "processed": scaled.mean(0),
         "activations": activated(scaled, threshold).sum(0),
     }

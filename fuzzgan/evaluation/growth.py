@@ -51,8 +51,7 @@ def measure_growth(
 ) -> dict[str, Any]:
     """Small suites from each method, against random real images and misclassified ones."""
     size = settings.suite_size
-    changes = {"min_tests": size, "max_tests": size, "max_attempts": settings.max_attempts}
-    limits = limits.model_copy(update=changes)
+    limits = limits.of_size(size, settings.max_attempts)
 
     def small_suite(method: Method) -> Tensor:
         tracker = Tracker(NeuronCoverage(target.layer_sizes, threshold), limits)

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from statistics import NormalDist
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -12,26 +12,16 @@ from torch import Tensor
 from fuzzgan.coverage.measure import measure
 from fuzzgan.coverage.neuron_coverage import NeuronCoverage
 from fuzzgan.data.images import Images
+from fuzzgan.evaluation.shares import share, wilson_interval
 from fuzzgan.target.model import Target
-from fuzzgan.validity.distances import Radii, distinct_share, nearest_distances
+from fuzzgan.validity.distances import Radii, distinct_share, natural_region
 from fuzzgan.validity.judge import Judge
-
-
-def share(flags: Tensor) -> float | None:
-    """None where there is nothing to take a share of."""
-    return flags.double().mean().item() if len(flags) else None
-
-
-def wilson_interval(proportion: float, count: float) -> list[float]:
-    """At 95%. Unlike SciPy's, it takes a `count` that is no whole number."""
-    slack = NormalDist().inv_cdf(0.975) ** 2 / count
-    reach = math.sqrt(slack * proportion * (1 - proportion) + slack**2 / 4)
-    return [min(max((proportion + slack / 2 + end) / (1 + slack), 0), 1) for end in (-reach, reach)]
+from fuzzgan.validity.neighbourhood import Neighbourhood
 
 
 @dataclass(frozen=True)
 class Panel:
-    """All that is needed to score images. It is the only place where the auditor speaks."""
+    """All that is needed to score images."""
 
     target: Target
     referee: Judge
@@ -39,6 +29,10 @@ class Panel:
     training_points: Tensor
     radii: Radii
     sample: int
+
+    @cached_property
+    def natural(self) -> Neighbourhood:
+        return natural_region(self.training_points, self.radii.natural)
 
     def verdicts(self, images: Images) -> tuple[Tensor, Tensor, Tensor]:
         """The target's answers, which are confirmed faults, and the auditor's confidence.
@@ -57,7 +51,7 @@ class Panel:
         predicted, confirmed, _ = self.verdicts(candidates)
         errors = predicted != labels
         faults = self.referee.points(candidates.pixels[confirmed][: self.sample])
-        natural = nearest_distances(faults, self.training_points) <= self.radii.natural
+        natural = self.natural.holds(faults)
         pairs = zip(labels[confirmed].tolist(), predicted[confirmed].tolist(), strict=True)
         return {
             "candidates": len(candidates),

@@ -45,7 +45,8 @@ class Replay:
 def outcomes(suite: Suite, predicted: Tensor, classes: list[str]) -> tuple[list[Outcome], ...]:
     """The fixed tests and the failing ones. `classes` name the model's outputs."""
     names = suite.summary["classes"]
-    rows = zip(suite.files, suite.tests.labels, suite.predicted, predicted, strict=True)
+    answers = (each.tolist() for each in (suite.tests.labels, suite.predicted, predicted))
+    rows = zip(suite.files, *answers, strict=True)
     every = [Outcome(file, names[a], names[b], classes[c]) for file, a, b, c in rows]
     return tuple([o for o in every if (o.label == o.predicted) == fixed] for fixed in (True, False))
 

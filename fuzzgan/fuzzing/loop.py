@@ -62,16 +62,15 @@ def fuzz(
             seen = target.observe(to_float(batch.pixels, target.device), criterion.signed)
             usable = _clear_errors(logits := seen.logits.cpu(), batch.labels)
             errors = usable.nonzero()[:, 0]
-            probabilities, points = referee.read(batch.pixels[errors])
             confidence = torch.zeros(size)
-            confidence[errors] = probabilities.gather(1, batch.labels[errors, None])[:, 0]
+            confidence[errors], points = referee.examine(batch[errors])
             near = torch.zeros(size, size, dtype=torch.bool)
             if method.refereed:
                 known, near[errors[:, None], errors] = duplicates.conflicts(points)
                 usable[errors] = ~known & (confidence[errors] > referee.threshold)
             kept = tracker.read_in_order(goals, usable, near, criterion.read(seen))
             if method.refereed:
-                duplicates.remember(points[torch.isin(errors, kept)])
+                duplicates.kept.add(points[torch.isin(errors, kept)])
             sureness, predicted = logits.softmax(1).amax(1), logits.argmax(1)
             columns = (batch.pixels, batch.labels, starts, predicted, neurons, sureness, confidence)
             found.append(tuple(column[kept] for column in columns))

@@ -23,6 +23,10 @@ class Seeds:
 
     def __init__(self, images: Images, rows: Tensor) -> None:
         self.images, self.rows = images, rows
+        self.shuffle()
+
+    def shuffle(self) -> None:
+        """Start a new pass."""
         self._deck = self._passes()
 
     def _passes(self) -> Iterator[int]:

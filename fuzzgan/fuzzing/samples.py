@@ -3,9 +3,11 @@
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from fuzzgan.data.images import Images
+from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import write_bytes
 
 
@@ -28,11 +30,11 @@ def save_samples(samples: Samples, path: Path) -> None:
 
 
 def load_samples(path: Path) -> Samples:
-    tensors = load_file(path)
-    parts = (part.name for part in fields(Samples))
-    return Samples(
-        *(Images(tensors[f"{part}.pixels"], tensors[f"{part}.labels"]) for part in parts)
-    )
+    try:
+        tensors, parts = load_file(path), (part.name for part in fields(Samples))
+        return Samples(*(Images(tensors[f"{p}.pixels"], tensors[f"{p}.labels"]) for p in parts))
+    except (OSError, SafetensorError, KeyError) as error:
+        raise FuzzGANError(f"Cannot read the samples in {path}: {error}") from error
 
 
 def load_sources(folder: Path, *groups: str) -> dict[str, Samples]:

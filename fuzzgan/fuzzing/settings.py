@@ -14,6 +14,11 @@ class FuzzSettings(Section):
     attempts_per_neuron: Count
     batch_size: Count
 
+    def of_size(self, tests: int, attempts: int) -> Self:
+        return self.model_copy(
+            update={"min_tests": tests, "max_tests": tests, "max_attempts": attempts}
+        )
+
     @model_validator(mode="after")
     def _sizes_agree(self) -> Self:
         if self.min_tests > self.max_tests:

@@ -1,35 +1,50 @@
-"""Suites on disk: PNGs in a folder for each class, manifest.csv and summary.json."""
+"""Reading a suite: PNGs in a folder for each class, manifest.csv and summary.json."""
 
-import re
-from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 import torch
 from PIL import Image
+from pydantic import ConfigDict
 from torch import Tensor
 
-from fuzzgan.coverage.ranges import Ranges
-from fuzzgan.data.images import Images
+from fuzzgan.data.images import Images, Shape
+from fuzzgan.data.pictures import DECODING_ERRORS, MAX_PIXELS
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import atomic_folder, read_json, write_json
-from fuzzgan.fuzzing.loop import Findings
-from fuzzgan.networks.weights import fingerprint
-from fuzzgan.spreadsheet import from_text, write_csv
-from fuzzgan.target.adapter import unwrapped
-from fuzzgan.target.model import Target
+from fuzzgan.files import read_versioned
+from fuzzgan.settings import Count, CountOrZero, Section, validate
+from fuzzgan.spreadsheet import from_text
+from fuzzgan.target.settings import Preprocessing
 
 FORMAT_VERSION = 1
 RANGES = "ranges.safetensors"
-COLUMNS = ("file", "neuron", "target_confidence", "referee_confidence", "source")
-MAX_FOLDER_NAME = 100
-WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+COLUMNS = (
+    "file",
+    "label",
+    "predicted",
+    "neuron",
+    "target_confidence",
+    "referee_confidence",
+    "source",
+)
+
+
+class _Summary(Section):
+    """The fields of summary.json that reading, replaying and measuring need."""
+
+    model_config = ConfigDict(extra="ignore")
+    id: str
+    classes: list[str]
+    image_shape: tuple[Literal[1, 3], Count, Count]
+    tests: CountOrZero
+    target_fingerprint: str
+    layers: list[str]
+    preprocessing: Preprocessing | None = None
+    timm_architecture: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,102 +77,44 @@ def is_suite(folder: Path) -> bool:
     return (folder / "summary.json").is_file() and (folder / "manifest.csv").is_file()
 
 
-def png_of(pixels: Tensor, compression: int = 1) -> bytes:
-    image = Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy())
-    image.save(file := BytesIO(), "PNG", compress_level=compression)
-    return file.getvalue()
-
-
-def _folder_names(classes: list[str]) -> list[str]:
-    """Percent-encoded, so that none can leave the suite's folder, and fit for any system."""
-    encoded = (quote(name, safe="", errors="replace").replace(".", "%2E") for name in classes)
-    names = [name[:MAX_FOLDER_NAME] or "%" for name in encoded]
-    alike = Counter(name.lower() for name in names)
-    return [
-        f"{name}+{index}" if alike[name.lower()] > 1 or WINDOWS_DEVICE.fullmatch(name) else name
-        for index, name in enumerate(names)
-    ]
-
-
-def save_suite(
-    folder: Path,
-    findings: Findings,
-    target: Target,
-    classes: list[str],
-    about: dict[str, Any],
-    seed_names: list[str] | None = None,
-    ranges: Ranges | None = None,
-) -> None:
-    """`about` joins the summary. The folder appears whole, or not at all."""
-    labels, folders = findings.tests.labels.tolist(), _folder_names(classes)
-    files = [f"{folders[label]}/{number:06}.png" for number, label in enumerate(labels)]
-    manifest = {
-        "file": files,
-        "label": [classes[label] for label in labels],
-        "predicted": [classes[label] for label in findings.predicted.tolist()],
-        "neuron": [target.neuron_names[neuron] for neuron in findings.neurons.tolist()],
-        "target_confidence": list(findings.target_confidence.numpy()),
-        "referee_confidence": list(findings.referee_confidence.numpy()),
-        "source": [seed_names[row] if seed_names else "" for row in findings.starts.tolist()],
-    }
-    summary = {
-        "format_version": FORMAT_VERSION,
-        "id": findings.tests.digest(),
-        **about,
-        "classes": classes,
-        "image_shape": list(findings.tests.pixels.shape[1:]),
-        "target_fingerprint": fingerprint(unwrapped(target.network)),
-        "layers": target.layers,
-        "layer_sizes": target.layer_sizes,
-        "candidates": findings.attempts,
-        "tests": len(files),
-        "stopped": findings.stopped,
-        "coverage": findings.coverage,
-        "layer_coverage": findings.layer_coverage,
-        "uncovered": [target.neuron_names[neuron] for neuron in findings.uncovered.tolist()],
-    }
-    with atomic_folder(folder) as scratch:
-        for place in {(scratch / file).parent for file in files}:
-            place.mkdir(exist_ok=True)
-        for file, pixels in zip(files, findings.tests.pixels, strict=True):
-            (scratch / file).write_bytes(png_of(pixels))
-        if ranges:
-            ranges.save(scratch / RANGES)
-        write_csv(scratch / "manifest.csv", manifest)
-        write_json(scratch / "summary.json", summary)
+def _pixels(folder: Path, files: list[str], shape: Shape) -> Tensor:
+    channels, height, width = shape
+    if height * width > MAX_PIXELS:
+        raise ValueError(f"its tests have more than {MAX_PIXELS:,} pixels")
+    pixels = np.empty((len(files), height, width, channels), np.uint8)
+    for row, file in enumerate(files):
+        if (path := Path(file)).anchor or ".." in path.parts:
+            raise ValueError(f"{file} lies outside its folder")
+        try:
+            with Image.open(folder / path, formats=["PNG"]) as image:
+                if (image.size, image.mode) != ((width, height), "L" if channels == 1 else "RGB"):
+                    raise ValueError("it has another size or other colours than the suite's tests")
+                pixels[row] = np.asarray(image).reshape(height, width, channels)
+        except DECODING_ERRORS as error:
+            raise ValueError(f"{file}: {error}") from error
+    return torch.from_numpy(pixels).permute(0, 3, 1, 2)
 
 
 def load_suite(folder: Path) -> Suite:
+    title = f"Cannot read the suite in {folder}"
     try:
-        summary = read_json(folder / "summary.json")
-        if summary["format_version"] != FORMAT_VERSION:
-            found = summary["format_version"]
-            raise ValueError(f"it has format {found}, and this FuzzGAN reads {FORMAT_VERSION}")
+        stored = read_versioned(folder / "summary.json", FORMAT_VERSION)
+        summary = validate(_Summary, stored, title="summary.json has bad fields")
         # As text: a class may be called "007" or "NA".
-        manifest = pd.read_csv(folder / "manifest.csv", dtype=str, keep_default_na=False)
-        manifest = manifest.map(from_text)
-        if len(manifest) != summary["tests"]:
-            raise ValueError(f"its manifest lists {len(manifest)} of {summary['tests']} tests")
-        channels, height, width = summary["image_shape"]
-        pixels = np.empty((len(manifest), height, width, channels), np.uint8)
-        for row, file in enumerate(manifest["file"]):
-            if Path(file).is_absolute() or ".." in Path(file).parts:
-                raise ValueError(f"{file} lies outside its folder")
-            with Image.open(folder / file, formats=["PNG"]) as image:
-                if (image.size, len(image.getbands())) != ((width, height), channels):
-                    raise ValueError(f"{file} has another size or other colours than its tests")
-                pixels[row] = np.asarray(image).reshape(height, width, channels)
-        index = {name: number for number, name in enumerate(summary["classes"])}
+        table = pd.read_csv(folder / "manifest.csv", dtype=str, keep_default_na=False).fillna("")
+        if len(table) != summary.tests:
+            raise ValueError(f"its manifest lists {len(table)} of {summary.tests} tests")
+        manifest = {name: list(map(from_text, table[name].tolist())) for name in COLUMNS}
+        table[["target_confidence", "referee_confidence"]].astype(float)  # Or a line is cut short.
+        index = {name: number for number, name in enumerate(summary.classes)}
         labels, predicted = (
             torch.tensor([index[name] for name in manifest[column]], dtype=torch.long)
             for column in ("label", "predicted")
         )
-        columns = {name: list(manifest[name]) for name in COLUMNS}
+        pixels = _pixels(folder, manifest["file"], summary.image_shape)
     except KeyError as error:
-        raise FuzzGANError(
-            f"Cannot read the suite in {folder}: no field or class {error}"
-        ) from error
-    except (OSError, ValueError, TypeError, SyntaxError) as error:
-        raise FuzzGANError(f"Cannot read the suite in {folder}: {error}") from error
-    tests = Images(torch.from_numpy(pixels).permute(0, 3, 1, 2), labels)
-    return Suite(folder, tests, predicted, columns, summary)
+        raise FuzzGANError(f"{title}: no column or class {error}") from error
+    except (FuzzGANError, OSError, ValueError, MemoryError) as error:
+        raise FuzzGANError(f"{title}: {error}") from error
+    usual = {"preprocessing": None, "timm_architecture": None}
+    return Suite(folder, Images(pixels, labels), predicted, manifest, usual | stored)

@@ -41,10 +41,15 @@ def random_field(images: Tensor, channels: int, cells: int) -> Tensor:
     return smooth(images.new_empty(len(images), channels, cells, cells).uniform_(-1, 1), images)
 
 
+@cache
+def _coordinates(size: torch.Size, device: torch.device) -> Tensor:
+    y, x = ((torch.arange(n, device=device) * 2 + 1) / n - 1 for n in size)
+    return torch.stack(torch.meshgrid(x, y, indexing="xy"))[None]
+
+
 def coordinates(images: Tensor) -> Tensor:
     """The (x, y) of each pixel's centre in [-1, 1], (1, 2, H, W)."""
-    y, x = ((torch.arange(n, device=images.device) * 2 + 1) / n - 1 for n in images.shape[2:])
-    return torch.stack(torch.meshgrid(x, y, indexing="xy"))[None]
+    return _coordinates(images.shape[2:], images.device)
 
 
 def warp(images: Tensor, flow: Tensor) -> Tensor:

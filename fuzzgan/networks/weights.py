@@ -54,6 +54,6 @@ def load_network(kinds: type[M] | tuple[type[M], ...], path: Path, compute: Comp
             recipe = json.loads(file.metadata()["recipe"])
         network = build(by_name[recipe["kind"]], compute, **recipe["arguments"])
         network.load_state_dict(load_file(path))
-    except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
+    except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise FuzzGANError(f"Cannot load a {' or '.join(by_name)} from {path}: {error}") from error
     return network.eval().requires_grad_(False)

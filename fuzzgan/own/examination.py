@@ -8,13 +8,13 @@ from torch import Tensor, nn
 
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Images, to_float
-from fuzzgan.data.listing import some
 from fuzzgan.data.own_store import decode_all
 from fuzzgan.data.selection import Selection, has_splits, select_all, split_up
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.networks.weights import fingerprint
 from fuzzgan.own.settings import OwnSubject, Policy
 from fuzzgan.target import preflight
+from fuzzgan.target.accuracy import check_accuracy
 from fuzzgan.target.adapter import Adapter
 from fuzzgan.target.fitting import choose_size, fit, published
 from fuzzgan.target.layers import find_layers
@@ -113,15 +113,13 @@ def examine(
     affordable = min(limits.images, int(limits.gflops / max(gflops, 1e-9)))
     held_out = len(mixed) - len(splits["train"])
     sample = decoded[: max(min(affordable, held_out), limits.min_images)]
-    accuracy = preflight.check_accuracy(network.to(compute.device), sample, images.classes, limits)
+    accuracy = check_accuracy(network.to(compute.device), sample, images.classes, limits)
     referee = None
     if subject.referee:
         try:
             model = load_model(subject.referee, root, given.get("referee"))
             referee = _referee(subject.referee, model, network, probe).to(compute.device)
-            preflight.check_accuracy(
-                referee, sample, [*images.classes, "none"][: referee.classes], limits
-            )
+            check_accuracy(referee, sample, [*images.classes, "none"][: referee.classes], limits)
         except FuzzGANError as error:
             raise FuzzGANError(f"The referee (its options start --referee-): {error}") from error
     target = Target(network, layers, shape)

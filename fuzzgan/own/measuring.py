@@ -101,5 +101,5 @@ def coverage_of(
         for name in wanted or CRITERIA
         if name not in not_run
     }
-    layers = dict(zip(target.layers, target.layer_sizes, strict=True))
+    layers = target.sizes_by_layer
     return Coverage(count, layers, measure(target, tested, criteria), not_run)

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from fuzzgan.compute import Compute, in_batches
 from fuzzgan.data.images import to_float
-from fuzzgan.data.listing import composed, some
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.data.listing import composed
+from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.evaluation.replay import Replay, outcomes
 from fuzzgan.fuzzing.review import load_reviewed
 from fuzzgan.fuzzing.suite import Suite

@@ -15,6 +15,8 @@ MAX_NAME = 14
 CELL_INCHES = 0.62
 INCHES_PER_PIXEL = 0.0135
 MAX_CAPTION = 9
+# The commonest, which get a row each.
+CONFUSIONS = 8
 
 # A row's title, its images, and a caption for each image.
 Row = tuple[str, Tensor, list[str]]

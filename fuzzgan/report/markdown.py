@@ -45,3 +45,17 @@ def names(neurons: Sequence[str]) -> str:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return tabulate(list(rows), header, tablefmt="github", disable_numparse=True)
+
+
+def covered(value: float, criterion: str) -> str:
+    """NLC is no share."""
+    return f"{value:.4g}" if criterion == "nlc" else percent(value)
+
+
+def stopped_at(limit: str) -> str:
+    return {
+        "coverage": "the coverage that it aimed for",
+        "size": "its limit of tests",
+        "attempts": "its limit of attempts",
+        "patience": "a long stretch without a new test",
+    }[limit]

@@ -1,5 +1,6 @@
 """The report on one target: what was found, how, and how far to trust it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +13,11 @@ from torch import Tensor
 
 from fuzzgan.files import write_bytes, write_json
 from fuzzgan.fuzzing.suite import Suite
-from fuzzgan.report.drawing import Row, arrow, save_figure, sheet
+from fuzzgan.report.drawing import CONFUSIONS, Row, arrow, save_figure, sheet
 from fuzzgan.report.templating import render
 from fuzzgan.spreadsheet import write_csv
 from fuzzgan.web.faults import Verdicts, write_faults_page
 
-CONFUSIONS = 8
 SHEET_PIXELS = 560
 
 
@@ -46,6 +46,10 @@ class RunResults:
     def confirmed(self) -> list[int]:
         """Rows of the suite."""
         return self.verdicts.confirmed
+
+    @cached_property
+    def confirmed_by_class(self) -> Counter[int]:
+        return Counter(self.suite.tests.labels[self.confirmed].tolist())
 
     @property
     def problems(self) -> list[str]:

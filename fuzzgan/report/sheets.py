@@ -6,11 +6,10 @@ from matplotlib.figure import Figure
 from torch import Tensor
 
 from fuzzgan.fuzzing.methods import METHODS
-from fuzzgan.report.drawing import Row, arrow, sheet
+from fuzzgan.report.drawing import CONFUSIONS, Row, arrow, sheet
 from fuzzgan.report.results import SOURCES, Results
 
 COLUMNS = 14
-CONFUSIONS = 8
 
 
 def _shuffled(count: int, results: Results) -> Tensor:

@@ -18,6 +18,8 @@ def render(template: str, **values: object) -> bytes:
         "points": markdown.points,
         "text": markdown.text,
         "names": markdown.names,
+        "covered": markdown.covered,
+        "stopped_at": markdown.stopped_at,
         "count": "{:,}".format,
     }
     return environment.get_template(template).render(values).encode(errors="replace")

@@ -4,8 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from fuzzgan.data.listing import some
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.spreadsheet import read_rows, whole_number
 from fuzzgan.study.design import Key
 

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Images
-from fuzzgan.evaluation.quality import share, wilson_interval
+from fuzzgan.evaluation.shares import share, wilson_interval
 from fuzzgan.networks.judges import Auditor
 from fuzzgan.networks.weights import build
 from fuzzgan.study.design import matched

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import norm, t
 
-from fuzzgan.evaluation.quality import wilson_interval
+from fuzzgan.evaluation.shares import wilson_interval
 from fuzzgan.study.answers import Answer
 from fuzzgan.study.design import Key
 

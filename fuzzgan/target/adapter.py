@@ -8,8 +8,9 @@ from torch import Tensor, nn
 
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.imaging.operations import resized
+from fuzzgan.networks.weights import fingerprint
 from fuzzgan.target.loading import users_code
-from fuzzgan.target.model import first_tensor
+from fuzzgan.target.model import Target, first_tensor
 from fuzzgan.target.outputs import read_outputs
 from fuzzgan.target.settings import Preprocessing
 from fuzzgan.target.trace import Call, trace
@@ -93,3 +94,7 @@ class Adapter(nn.Module):
 def unwrapped(network: nn.Module) -> nn.Module:
     """The module whose weights a user would recognise."""
     return network.model if isinstance(network, Adapter) else network
+
+
+def fingerprint_of(target: Target) -> str:
+    return fingerprint(unwrapped(target.network))

@@ -6,8 +6,7 @@ from fnmatch import fnmatchcase
 
 from torch import Tensor, nn
 
-from fuzzgan.data.listing import some
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.target.adapter import Adapter
 from fuzzgan.target.model import Tap
 from fuzzgan.target.trace import WEIGHTED, Call

@@ -1,16 +1,16 @@
 """The classifier under test, seen as a list of neurons."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from fuzzgan.compute import batches_of, device_of, in_batches
+from fuzzgan.compute import Compute, batches_of, device_of, in_batches
 from fuzzgan.data.images import Shape, to_float
 from fuzzgan.errors import FuzzGANError
 
@@ -35,16 +35,29 @@ class Tap:
     channel_axis: int = 1
     overwritten: bool = False
 
-    def read(self, features: Tensor, images: int, signed: bool) -> Tensor:
-        """Each channel's mean, (images, channels)."""
-        features = features.clone() if self.overwritten else features
-        features = features.movedim((self.batch_axis, self.channel_axis), (0, 1))
-        features = features if signed else features.abs()
-        if features.ndim > 2:
-            features = features.flatten(2).mean(2, dtype=torch.float32)
+    @cached_property
+    def _never_negative(self) -> bool:
+        last = (
+            self.module[-1] if type(self.module) is nn.Sequential and self.module else self.module
+        )
+        return type(last) in (nn.ReLU, nn.ReLU6)
+
+    def _means(self, features: Tensor, images: int) -> Tensor:
+        if features.ndim > 2:  # Not mean(), whose gradient would be written out for every place.
+            places = features.shape[2:].numel()
+            features = features.flatten(2).sum(2, dtype=torch.float32) / places
         if len(features) != images:  # Several rows an image, as for windows.
             features = features.unflatten(0, (images, -1)).mean(1)
         return features.float()
+
+    def read(self, features: Tensor, images: int, kinds: Sequence[bool]) -> list[Tensor]:
+        """Each channel's mean, (images, channels), for each kind: signed, or of absolute values."""
+        if self.overwritten and (features.requires_grad or features.ndim == 2):
+            features = features.clone()
+        features = features.movedim((self.batch_axis, self.channel_axis), (0, 1))
+        if self._never_negative:
+            return [self._means(features, images)] * len(kinds)
+        return [self._means(features if signed else features.abs(), images) for signed in kinds]
 
 
 def first_tensor(output: Any) -> Any:
@@ -59,6 +72,11 @@ class Observation:
     logits: Tensor
     outputs: list[Tensor]
     ends_in_softmax: bool = True
+
+    @cached_property
+    def flat(self) -> Tensor:
+        """(N, all neurons)."""
+        return torch.cat(self.outputs, 1)
 
     def rankings(self) -> Tensor:
         """(N, all neurons), with the logits for the softmax: the same order, and more slope."""
@@ -83,7 +101,7 @@ class Target:
         self.network, self.shape, self._bfloat16 = network, shape, bfloat16
         self.layers = [layer if isinstance(layer, str) else layer.name for layer in layers]
         self.device = device_of(network)
-        self._taps = [
+        self.taps = [
             Tap(layer, network.get_submodule(layer)) if isinstance(layer, str) else layer
             for layer in layers[: self.layers.index("logits")]
         ]
@@ -98,27 +116,46 @@ class Target:
         self.neurons = len(self.neuron_names)
         self.layer_of = torch.repeat_interleave(torch.tensor(self.layer_sizes)).to(self.device)
 
+    @property
+    def sizes_by_layer(self) -> dict[str, int]:
+        return dict(zip(self.layers, self.layer_sizes, strict=True))
+
+    def for_training(self, compute: Compute) -> "Target":
+        """The same network, in bfloat16 where that pays."""
+        if compute.suited_to(self.network).bfloat16:
+            with suppress(FuzzGANError):  # A user's model may hold an operation that lacks it.
+                layers: list[str | Tap] = [*self.taps, *self.layers[len(self.taps) :]]
+                return Target(self.network, layers, self.shape, bfloat16=True)
+        return self
+
     def observe(self, images: Tensor, signed: bool = False) -> Observation:
         """One differentiable pass. With `signed`, outputs are plain means, as in Table VII."""
-        found: dict[str, Tensor] = {}
+        return self.observations(images, [signed])[0]
+
+    def observations(self, images: Tensor, kinds: Sequence[bool]) -> list[Observation]:
+        """`observe` for each value of `signed`, from one pass."""
+        found: dict[str, list[Tensor]] = {}
 
         def record(tap: Tap, calls: Iterator[int], _module: Any, _inputs: Any, output: Any) -> None:
             if next(calls) == tap.call:
-                found[tap.name] = tap.read(first_tensor(output), len(images), signed)
+                found[tap.name] = tap.read(first_tensor(output), len(images), kinds)
 
         with ExitStack() as hooks:
-            for tap in self._taps:
+            for tap in self.taps:
                 hooks.enter_context(tap.module.register_forward_hook(partial(record, tap, count())))
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
                 logits = self.network(images).float()
-        if silent := [tap.name for tap in self._taps if tap.name not in found]:
+        if silent := [tap.name for tap in self.taps if tap.name not in found]:
             raise FuzzGANError(
                 f"The layer {silent[0]} runs for some images only. Choose others with --layers."
             )
-        outputs = [*(found[tap.name] for tap in self._taps), logits if signed else logits.abs()]
-        if ends_in_softmax := self.layers[-1] == "softmax":
-            outputs.append(logits.softmax(1))
-        return Observation(logits, outputs, ends_in_softmax)
+        softmax = [logits.softmax(1)] if self.layers[-1] == "softmax" else []
+        seen = []
+        for kind, signed in enumerate(kinds):
+            inner = (found[tap.name][kind] for tap in self.taps)
+            outputs = [*inner, logits if signed else logits.abs(), *softmax]
+            seen.append(Observation(logits, outputs, ends_in_softmax=bool(softmax)))
+        return seen
 
     @torch.no_grad()
     def stream(self, pixels: Tensor, signed: bool = False) -> Iterator[Observation]:

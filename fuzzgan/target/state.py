@@ -14,8 +14,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from fuzzgan.data.listing import some
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.errors import FuzzGANError, some
 
 State = dict[str, Tensor]
 TORCHSCRIPT = (

@@ -63,7 +63,7 @@ class Aim:
     def loss(self, seen: Observation, classes: Tensor, neurons: Tensor, cells: Tensor) -> Tensor:
         error = error_hinge(seen.logits, classes, self.settings.error_margin)
         if self._intervals:
-            outputs = torch.cat(seen.outputs, 1).gather(1, neurons[:, None])[:, 0]
+            outputs = seen.flat.gather(1, neurons[:, None])[:, 0]
             goals = neurons * self._cells + cells
             neuron = interval_hinge(outputs, *(each[goals] for each in self._intervals))
         else:

@@ -1,16 +1,17 @@
 """Saving a training's state, and taking it up again. Only the first rank touches the file."""
 
-import pickle
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import torch
 from torch import nn
 
 from fuzzgan.compute import Compute
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import atomic
+from fuzzgan.files import write_bytes
 from fuzzgan.training.steps import Descent
 
 Curves = list[dict[str, float]]
@@ -19,21 +20,27 @@ State = Sequence[nn.Module | Descent]
 
 def save(compute: Compute, done: int, curves: Curves, state: State) -> None:
     if compute.checkpoint and compute.writes:
-        with atomic(compute.checkpoint) as scratch:
-            torch.save((done, curves, [part.state_dict() for part in state]), scratch)
+        # Not straight to the file: PyTorch would report a full disk as an internal error.
+        torch.save((done, curves, [part.state_dict() for part in state]), content := BytesIO())
+        write_bytes(compute.checkpoint, content.getvalue())
 
 
 def _read(path: Path) -> Any:
     try:
-        return torch.load(path, map_location="cpu", weights_only=True)
-    except (OSError, EOFError, RuntimeError, pickle.UnpicklingError) as error:
+        content = path.read_bytes()
+    except FileNotFoundError:  # Not asked first: another experiment may remove it at any time.
+        return None
+    try:
+        if ZipFile(BytesIO(content)).testzip():  # PyTorch writes checksums, and never reads them.
+            raise ValueError("wrong checksum")
+        return torch.load(BytesIO(content), map_location="cpu", weights_only=True)
+    except Exception as error:  # Unpickling may raise anything.
         raise FuzzGANError(f"{path} is damaged. Delete it to train from the start.") from error
 
 
 def resume(compute: Compute, state: State) -> tuple[int, Curves]:
     """The number of steps already done, and their curves."""
-    path = compute.checkpoint
-    found = [_read(path) if compute.writes and path and path.exists() else None]
+    found = [_read(compute.checkpoint) if compute.writes and compute.checkpoint else None]
     if compute.ranks > 1:
         torch.distributed.broadcast_object_list(found, src=0)
     if found[0] is None:

@@ -26,9 +26,14 @@ def generator_loss(
     return valid_term + lambda1 * error_term + lambda2 * neuron_term
 
 
+def fooling_loss(on_generated: Tensor) -> Tensor:
+    """The generator's side of Equation 3, in its non-saturating form."""
+    return F.softplus(-on_generated).mean()
+
+
 def valid_loss(class_term: Tensor, on_generated: Tensor) -> Tensor:
-    """Equation 5, with -L_real in its non-saturating form."""
-    return class_term + F.softplus(-on_generated).mean()
+    """Equation 5."""
+    return class_term + fooling_loss(on_generated)
 
 
 def error_loss(target_outputs: Tensor, classes: Tensor) -> Tensor:

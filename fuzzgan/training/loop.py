@@ -66,17 +66,16 @@ def train(name: str, step: Step, schedule: Schedule, state: State, compute: Comp
             values |= schedule.after_epoch()
         for key, value in values.items():
             reported[key].append(value.detach().float())
+        if compute.device.type == "cpu" and compute.ranks == 1:  # Elsewhere, it would mean a wait.
+            _require_finite({k: v[-1].item() for k, v in reported.items()}, name, number, compute)
         if (number + 1) % stretch and number + 1 < steps:
             continue
         means = _means(reported, compute)
         reported.clear()
-        if broken := [key for key, mean in means.items() if not math.isfinite(mean)]:
-            raise FuzzGANError(
-                f"Training {name} diverged: {', '.join(broken)} not finite by step {number + 1}. "
-                "Lower its learning rate or its loss weights."
-            )
+        _require_finite(means, name, number, compute)
         curves.append({"step": number + 1, **means})
         if (now := time.monotonic()) >= save_at or number + 1 == steps:
+            _require_finite({"weights": _largest_weight(descents)}, name, number, compute)
             save(compute, number + 1, curves, state)
             slowness = max(1, (time.monotonic() - now) / QUICK_SAVE_SECONDS)
             save_at = time.monotonic() + CHECKPOINT_SECONDS * slowness
@@ -84,8 +83,24 @@ def train(name: str, step: Step, schedule: Schedule, state: State, compute: Comp
     return curves
 
 
+def _require_finite(values: dict[str, float], name: str, number: int, compute: Compute) -> None:
+    if broken := [key for key, value in values.items() if not math.isfinite(value)]:
+        path = compute.checkpoint
+        raise FuzzGANError(
+            f"Training {name} diverged: {', '.join(broken)} not finite by step {number + 1}. "
+            "Lower its learning rate or its loss weights."
+            + (f" Its last good state is in {path}." if path and path.exists() else "")
+        )
+
+
+def _largest_weight(descents: list[Descent]) -> float:
+    """A step may spoil the weights after its own loss was taken."""
+    weights = [weight for descent in descents for weight in descent.parameters if weight.numel()]
+    return nn.utils.get_total_norm(weights, math.inf).item()
+
+
 def _means(reported: dict[str, list[Tensor]], compute: Compute) -> dict[str, float]:
-    """The only place where the loop waits for the device."""
+    """It waits for the device, and for the other ranks."""
     means = torch.stack([torch.stack(v).mean().to(compute.device) for v in reported.values()])
     if compute.ranks > 1:
         torch.distributed.all_reduce(means)

@@ -10,7 +10,7 @@ from fuzzgan.compute import Compute
 from fuzzgan.networks.backbone import Backbone
 from fuzzgan.networks.critic import MAPS, Critic
 from fuzzgan.networks.weights import build
-from fuzzgan.training.equations import real_loss
+from fuzzgan.training.equations import fooling_loss, real_loss
 from fuzzgan.training.settings import PhotoAidSettings
 from fuzzgan.training.steps import GAN_BETAS, Descent
 
@@ -40,6 +40,6 @@ class PhotoAid:
             both = self.critic([torch.cat([r, d.detach()]) for r, d in pairs], classes.repeat(2))
         self.descend(real_loss(*both.chunk(2)))
         with self.compute.autocast():
-            fooling = F.softplus(-self.critic(drawn_maps, classes)).mean()
+            fooling = fooling_loss(self.critic(drawn_maps, classes))
         layout = F.avg_pool2d(drawn - real, self.settings.cell_pixels).abs().mean()
         return fooling + self.settings.layout_weight * layout

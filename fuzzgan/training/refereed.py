@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from fuzzgan.compute import Compute
@@ -17,7 +16,7 @@ from fuzzgan.training.aim import Aim
 from fuzzgan.training.batches import Batches
 from fuzzgan.training.checkpoint import Curves
 from fuzzgan.training.drafts import draw_clean
-from fuzzgan.training.equations import real_loss
+from fuzzgan.training.equations import fooling_loss, real_loss
 from fuzzgan.training.hinges import referee_hinge, spread_hinge
 from fuzzgan.training.loop import Schedule, train
 from fuzzgan.training.steps import GAN_BETAS, Descent, rise_and_fall
@@ -67,7 +66,7 @@ def train_refereed(
         terms = {
             "aim": aim.loss(seen, classes, neurons, cells).mean(),
             "referee": referee_hinge(referee_logits, classes, settings.referee_margin).mean(),
-            **({} if realness is None else {"realism": F.softplus(-realness).mean()}),
+            **({} if realness is None else {"realism": fooling_loss(realness)}),
             "spread": spread_hinge(points, settings.spread_radii * distinct_radius).mean(),
         }
         loss = (

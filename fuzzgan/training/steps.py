@@ -45,8 +45,10 @@ class Descent:
         self.max_norm, self.paced, self._rates = max_norm, paced, list(learning_rates.values())
         # A CUDA graph keeps a number for good, but reads a tensor anew at each replay.
         self._held = [torch.zeros((), device=compute.device) for _ in groups if compute.graphs]
-        graphs = compute.graphs
-        self._adam = Adam(groups, betas=betas, foreach=not graphs, fused=graphs, capturable=graphs)
+        fused = compute.graphs or compute.device.type == "cpu"
+        self._adam = Adam(
+            groups, betas=betas, foreach=not fused, fused=fused, capturable=compute.graphs
+        )
         self._owner: nn.Module = _Owner(self.parameters)
         if compute.ranks > 1:
             # A step leaves out some heads, and all transformers but one.

@@ -19,7 +19,7 @@ from fuzzgan.networks.weights import build
 from fuzzgan.training.adversary import build_gan, discriminate
 from fuzzgan.training.batches import Batches
 from fuzzgan.training.checkpoint import Curves
-from fuzzgan.training.equations import class_loss, discriminator_loss, real_loss
+from fuzzgan.training.equations import class_loss, discriminator_loss, fooling_loss, real_loss
 from fuzzgan.training.loop import Schedule, train
 from fuzzgan.training.photo_aid import PhotoAid
 from fuzzgan.training.settings import GanSettings, WarmStartSettings
@@ -73,7 +73,7 @@ def warm_start(
         real_term = real_loss(on_real, on_drawn)
         descend_discriminator(discriminator_loss(class_loss(real_classes, classes), real_term))
         with compute.autocast():
-            fooling = F.softplus(-discriminator(drawn, classes)[0]).mean()
+            fooling = fooling_loss(discriminator(drawn, classes)[0])
         descend_generator(fooling + aid.teach(real, drawn, classes) if aid else fooling)
         return {"discriminator": real_term, "generator": fooling}
 

@@ -33,9 +33,14 @@ class Judge:
             return self.read(pixels)[1]
         return to_float(pixels).flatten(1)
 
+    def examine(self, images: Images) -> tuple[Tensor, Tensor]:
+        """`confidence` and `points`, from one pass."""
+        probabilities, points = self.read(images.pixels)
+        return probabilities.gather(1, images.labels[:, None])[:, 0], points
+
     def confidence(self, images: Images) -> Tensor:
         """The probability of each image's own label."""
-        return self.probabilities(images.pixels).gather(1, images.labels[:, None])[:, 0]
+        return in_batches(lambda *x: self.examine(Images(*x))[0], images.pixels, images.labels)
 
     def passes(self, images: Images) -> Tensor:
         return self.confidence(images) > self.threshold

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from torch import Tensor
 
-from fuzzgan.fuzzing.suite import png_of
+from fuzzgan.data.images import png_of
 from fuzzgan.study.answers import CANNOT_TELL, COLUMNS
 from fuzzgan.web.page import inline, write_page
 

@@ -9,11 +9,11 @@ from fuzzgan.data.images import Images
 from fuzzgan.data.own_store import image_names
 from fuzzgan.errors import warn
 from fuzzgan.evaluation.settings import SampleSettings
-from fuzzgan.files import read_json
+from fuzzgan.files import read_json, require_vacant
 from fuzzgan.fuzzing.loop import Findings, fuzz
 from fuzzgan.fuzzing.samples import Samples, halve, save_samples
+from fuzzgan.fuzzing.saving import save_suite
 from fuzzgan.fuzzing.settings import FuzzSettings
-from fuzzgan.fuzzing.suite import save_suite
 from fuzzgan.fuzzing.tracker import Tracker
 from fuzzgan.target.adapter import unwrapped
 from fuzzgan.validity.health import collapse_problems
@@ -76,6 +76,7 @@ class Fuzzer:
 
 
 def fuzz_step(stage: Stage) -> None:
+    require_vacant(stage.suite(stage.variant))
     sizes = stage.settings("samples", SampleSettings)
     fuzzer = Fuzzer(stage, stage.settings("coverage", CoverageSettings))
     with fuzzer.compute.seeded():

@@ -61,7 +61,7 @@ def inspect_step(stage: Stage, inspection: Inspection) -> None:
     result = {
         "name": subject.model,
         "models": models,
-        "layers": dict(zip(target.layers, target.layer_sizes, strict=True)),
+        "layers": target.sizes_by_layer,
         "recipe": plan.recipe,
         "start": plan.start,
         "reason": plan.reason,

@@ -1,6 +1,7 @@
 """Loading a trained method."""
 
 from dataclasses import replace
+from typing import Any
 
 from fuzzgan.compute import Compute
 from fuzzgan.coverage.criterion import Criterion
@@ -11,19 +12,29 @@ from fuzzgan.fuzzing.methods import Method, Seeds, paper_method, refereed_method
 from fuzzgan.networks.editor import Editor
 from fuzzgan.networks.generator import Generator
 from fuzzgan.networks.weights import load_network
+from fuzzgan.target.adapter import fingerprint_of
 from fuzzgan.target.model import Target
 from fuzzgan.training.aim import Aim
 from fuzzgan.training.settings import RefereedSettings
 from fuzzgan.validity.judge import Judge
-from fuzzgan.workflow.inputs import load_data, load_target
+from fuzzgan.workflow.inputs import load_data
 from fuzzgan.workflow.stage import Stage
+
+
+def _training_of(stage: Stage, method: str, target: Target) -> dict[str, Any]:
+    trained = dict(read_json(stage.result(f"train_{method}")))
+    if trained["target_fingerprint"] != fingerprint_of(target):
+        raise FuzzGANError(
+            f"{stage.weights(method)} was trained against another target. Train it again."
+        )
+    return trained
 
 
 def load_edit(
     stage: Stage, target: Target, compute: Compute, criterion: Criterion | None = None
 ) -> tuple[Editor, Aim]:
     """The edit steers by the weights that it was trained with."""
-    trained = read_json(stage.result("train_refereed"))
+    trained = _training_of(stage, "refereed", target)
     aim = Aim(target, RefereedSettings(**trained["settings"]), trained["rare_neurons"], criterion)
     return load_network(Editor, stage.weights("refereed"), compute), aim
 
@@ -50,9 +61,10 @@ def load_method(
 ) -> Method:
     """A run that starts from real images takes them from `split`."""
     if name == "paper":
+        _training_of(stage, name, target)
         return paper_method(target, load_network(Generator, stage.weights("paper"), compute))
     # A user's model may be costly, and steering needs only the direction of its gradient.
-    steered_by = load_target(stage, compute, for_training=True) if stage.is_own else target
+    steered_by = target.for_training(compute) if stage.is_own else target
     editor, aim = load_edit(stage, steered_by, compute, criterion)
     if stage.starts_from_real():
         seeds = usable_seeds(getattr(load_data(stage), split), target, referee)

@@ -6,7 +6,7 @@ from typing import Any
 
 from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.errors import FuzzGANError, warn
-from fuzzgan.files import atomic_folder
+from fuzzgan.files import atomic_folder, read_json
 from fuzzgan.fuzzing.samples import load_samples
 from fuzzgan.fuzzing.settings import FuzzSettings
 from fuzzgan.fuzzing.suite import load_suite
@@ -37,13 +37,16 @@ class Fuzzed:
 
 
 def fuzz_more(stage: Stage, out: Path, count: int | None, changes: dict[str, Any]) -> Fuzzed:
-    limits = stage.settings("fuzz", FuzzSettings).model_dump()
+    limits = stage.settings("fuzz", FuzzSettings)
     if count is not None:
         if not 0 < count <= MAX_TESTS:
             raise FuzzGANError(f"The count should be from 1 to {MAX_TESTS:,}, not {count}.")
-        attempts = max(MAX_ATTEMPTS_EACH * count, limits["max_attempts"])
-        limits |= {"min_tests": count, "max_tests": count, "max_attempts": attempts}
-    usual = {"fuzz": limits, "coverage": stage.settings("coverage", CoverageSettings).model_dump()}
+        patient = limits.model_copy(update={"patience": limits.patience or limits.max_attempts})
+        limits = patient.of_size(count, max(MAX_ATTEMPTS_EACH * count, limits.max_attempts))
+    usual = {
+        "fuzz": limits.model_dump(),
+        "coverage": stage.settings("coverage", CoverageSettings).model_dump(),
+    }
     chosen = changed(usual, changes)
     coverage = validate(CoverageSettings, chosen["coverage"], "coverage")
     wanted = validate(FuzzSettings, chosen["fuzz"], "fuzz")
@@ -51,12 +54,13 @@ def fuzz_more(stage: Stage, out: Path, count: int | None, changes: dict[str, Any
     with fuzzer.compute.seeded():
         found = fuzzer.find(wanted)
     problems = fuzzer.problems(load_samples(stage.samples("ours", "refereed")).candidates)
+    auditors_problems = warn(read_json(stage.result("audit"))["problems"])
     auditor = load_judge(stage, "auditor", fuzzer.compute)
     confidence = auditor.confidence(found.tests)
     confirmed = (confidence > auditor.threshold).nonzero()[:, 0].tolist()
     with atomic_folder(out) as scratch:
         fuzzer.save(scratch, found, problems)
-        verdicts = Verdicts(confidence.tolist(), confirmed)
+        verdicts = Verdicts(confidence.tolist(), confirmed, auditors_problems)
         name = stage.about_target()["name"]
         write_faults_page(name, load_suite(scratch), verdicts, scratch)
     if count and len(found.tests) < count:
@@ -72,5 +76,5 @@ def fuzz_more(stage: Stage, out: Path, count: int | None, changes: dict[str, Any
         stopped=found.stopped,
         criterion=coverage.criterion,
         coverage=found.coverage,
-        problems=problems,
+        problems=problems + auditors_problems,
     )

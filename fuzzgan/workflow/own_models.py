@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -18,6 +19,8 @@ from fuzzgan.target.settings import ModelSettings, Preprocessing
 from fuzzgan.validity.supplied import SuppliedJudge, SuppliedPhotoJudge
 from fuzzgan.workflow.stage import Stage
 
+Answers = list[list[float]]
+
 
 def own_weights(stage: Stage, name: str) -> Path:
     return stage.folder / "models" / f"{name}.safetensors"
@@ -32,10 +35,17 @@ def _probe(data: Dataset) -> Tensor:
 
 
 @torch.no_grad()
-def answers(network: Adapter, images: Images) -> list[list[float]]:
+def answers(network: Adapter, images: Images) -> Answers:
     """Some logits, which change when the model's code does."""
     logits = network(to_float(images.pixels, device_of(network)))[:, :10]
     return list(logits.double().round(decimals=4).tolist())
+
+
+def alike(now: Answers, then: Answers) -> bool:
+    """But for rounding, which differs between machines."""
+    ours, theirs = (np.array([value for row in each for value in row]) for each in (now, then))
+    tolerance = 2e-3 * np.abs(theirs).max(initial=1)
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, 0, tolerance)
 
 
 def describe_model(settings: ModelSettings, network: Adapter, data: Dataset) -> dict[str, Any]:
@@ -60,8 +70,7 @@ def _load(stage: Stage, name: str, data: Dataset) -> Adapter:
     root = Path() if isinstance(given, str) else stage.root
     model = load_model(settings, root, given if isinstance(given, nn.Module) else None)
     network = Adapter(model, preprocessing, _probe(data), len(data.classes))
-    now, then = torch.tensor(answers(network, _few(data))), torch.tensor(about["answers"])
-    if now.shape != then.shape or (now - then).abs().max() > 2e-3 * then.abs().max().clamp_min(1):
+    if not alike(answers(network, _few(data)), about["answers"]):
         raise FuzzGANError(
             f"{settings.model} no longer answers as this run's {name} did, with the same weights. "
             "Give the code as it was, or start a new run."

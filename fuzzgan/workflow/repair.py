@@ -10,7 +10,7 @@ from fuzzgan.data.images import Images
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.evaluation.retraining import retrain
 from fuzzgan.evaluation.settings import SampleSettings
-from fuzzgan.files import write_bytes
+from fuzzgan.files import remove_scratch, write_bytes
 from fuzzgan.fuzzing.review import load_reviewed
 from fuzzgan.fuzzing.settings import FuzzSettings
 from fuzzgan.networks.weights import save_network, serialise
@@ -66,9 +66,9 @@ def repair(
         data.shape,
     ):
         raise FuzzGANError(f"The suite in {suite_folder} has other classes or images than the run.")
-    sizes = {"min_tests": wanted, "max_tests": wanted, "max_attempts": MAX_ATTEMPTS_EACH * wanted}
+    limits = stage.settings("fuzz", FuzzSettings).of_size(wanted, MAX_ATTEMPTS_EACH * wanted)
     with compute.seeded():
-        fresh = fuzzer.find(stage.settings("fuzz", FuzzSettings).model_copy(update=sizes)).tests
+        fresh = fuzzer.find(limits).tests
 
     def score(network: nn.Module) -> Accuracies:
         clean, seen = (accuracy(network, images).item() for images in (data.test, suite.tests))
@@ -79,9 +79,12 @@ def repair(
 
     control = score(retrained("control", suite.tests[:0]))
     network = retrained("retrain", suite.tests)
+    before, after = score(fuzzer.target.network), score(network)
+    # Last of all: once the file is there, the same command is refused.
     if isinstance(network, Adapter):
         write_bytes(out, serialise(network.model))
     else:
         save_network(network, out)
+    remove_scratch(out)
     counts = len(suite.tests), len(left_out), len(data.test), len(fresh)
-    return Repair(out, *counts, score(fuzzer.target.network), control, score(network))
+    return Repair(out, *counts, before, control, after)

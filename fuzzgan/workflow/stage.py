@@ -18,6 +18,7 @@ class Stage:
 
     Without `sections`, settings are read from `folder`. `shared` holds decoded data and resume
     state. `given` replaces the code of a user's "target" or "referee", by an object or a name.
+    `script` is the pipeline's file that runs the step.
     """
 
     subject: str
@@ -31,6 +32,7 @@ class Stage:
     variant: str = ""
     run_folder: Path | None = None
     given: dict[str, Any] = field(default_factory=dict)
+    script: Path | None = None
     checkpoint: Path | None = None
 
     def at(self, step: str, variant: str = "") -> "Stage":
@@ -111,4 +113,4 @@ class Stage:
         if self.checkpoint:
             for path in self.checkpoint.parent.glob(f"{self.checkpoint.stem}*.pt"):
                 path.unlink(missing_ok=True)
-                remove_scratch(path)
+                remove_scratch(path, idle_seconds=60)  # Experiments share this folder.

@@ -6,8 +6,9 @@ from fuzzgan.networks.summary import describe
 from fuzzgan.networks.weights import save_network
 from fuzzgan.training.judge import build_judge, train_judge
 from fuzzgan.training.settings import JudgeSettings
-from fuzzgan.workflow.inputs import load_data, resumable
+from fuzzgan.workflow.inputs import load_data
 from fuzzgan.workflow.judges import is_supplied
+from fuzzgan.workflow.resuming import resumable
 from fuzzgan.workflow.stage import Stage
 
 

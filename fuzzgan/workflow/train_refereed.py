@@ -6,11 +6,13 @@ from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.files import write_json
 from fuzzgan.networks.summary import describe
 from fuzzgan.networks.weights import save_network
+from fuzzgan.target.adapter import fingerprint_of
 from fuzzgan.training.aim import Aim, rare_neurons
 from fuzzgan.training.refereed import train_refereed
 from fuzzgan.training.settings import RefereedSettings
-from fuzzgan.workflow.inputs import load_data, load_target, resumable
+from fuzzgan.workflow.inputs import load_data, load_target
 from fuzzgan.workflow.judges import load_judge_network, load_radii
+from fuzzgan.workflow.resuming import resumable
 from fuzzgan.workflow.stage import Stage
 from fuzzgan.workflow.warm import WARM_START, load_warm_start
 
@@ -31,7 +33,7 @@ def train_refereed_step(stage: Stage) -> None:
     criterion = make_criterion(coverage.criterion, exact.layer_sizes, coverage, ranges)
     editor, curves = train_refereed(
         data,
-        Aim(load_target(stage, compute, for_training=True), settings, rare, criterion),
+        Aim(exact.for_training(compute), settings, rare, criterion),
         load_judge_network(stage, "referee", compute),
         None if stage.starts_from_real() else load_warm_start(stage, compute),
         radius,
@@ -43,6 +45,7 @@ def train_refereed_step(stage: Stage) -> None:
     ranges.save(stage.weights("ranges"))
     result = {
         "settings": settings.model_dump(),
+        "target_fingerprint": fingerprint_of(exact),
         "rare_neurons": rare,
         "networks": {"Editor": describe(editor)},
         "curves": curves,

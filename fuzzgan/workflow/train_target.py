@@ -8,7 +8,8 @@ from fuzzgan.networks.weights import save_network
 from fuzzgan.target.model import Target
 from fuzzgan.training.classifier import accuracy, train_classifier
 from fuzzgan.training.settings import ClassifierSettings
-from fuzzgan.workflow.inputs import load_data, resumable
+from fuzzgan.workflow.inputs import load_data
+from fuzzgan.workflow.resuming import resumable
 from fuzzgan.workflow.stage import Stage
 
 
@@ -27,7 +28,7 @@ def train_target_step(stage: Stage) -> None:
         "classes": data.classes,
         "training_images": len(data.train),
         "shape": data.shape,
-        "layers": dict(zip(target.layers, target.layer_sizes, strict=True)),
+        "layers": target.sizes_by_layer,
         "networks": {"Target": describe(network)},
         "test_accuracy": accuracy(network, data.test).item(),
         "validation_accuracy": accuracy(network, data.validation).item(),

@@ -5,7 +5,8 @@ from fuzzgan.networks.pretrained import BACKBONE_REMEDY, pretrained_file
 from fuzzgan.networks.weights import save_network
 from fuzzgan.training.settings import GanSettings, WarmStartSettings
 from fuzzgan.training.warm_start import warm_start
-from fuzzgan.workflow.inputs import load_data, resumable
+from fuzzgan.workflow.inputs import load_data
+from fuzzgan.workflow.resuming import resumable
 from fuzzgan.workflow.stage import Stage
 from fuzzgan.workflow.warm import WARM_START
 

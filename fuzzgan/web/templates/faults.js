@@ -168,12 +168,12 @@ async function openList(file) {
   const rowOf = new Map(data.file.map((name, row) => [name, row]));
   const rows = cells.filter((cell) => cell.endsWith(".png")).map((name) => rowOf.get(name));
   const foreign = cells.some((cell) => /^s[0-9a-f]{12}$/.test(cell) && cell !== data.id);
-  if (foreign || rows.includes(undefined)) return say(`${file.name} is for another suite.`);
   // The manifest and audit.csv name every test.
-  const named = new Set(rows).size;
-  if (!named || named === every.length) {
+  const named = new Set(rows.filter((row) => row !== undefined)).size;
+  if (!rows.length || named === every.length) {
     return say(`${file.name} is no list of wrong labels: it names ${named ? "every" : "no"} test.`);
   }
+  if (foreign || rows.includes(undefined)) return say(`${file.name} is for another suite.`);
   mark(rows, true);
   filter();
   say(`Marked the ${count(named)} tests in ${file.name}.`);

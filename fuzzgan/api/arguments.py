@@ -1,0 +1,81 @@
+"""What the API's functions take, and how it becomes settings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+
+from fuzzgan.errors import FuzzGANError
+from fuzzgan.params import split_changes
+from fuzzgan.settings import (
+    Budget,
+    General,
+    changed,
+    default_params,
+    general_settings,
+    validate,
+)
+from fuzzgan.target.loading import IN_MEMORY
+from fuzzgan.target.settings import Resize
+
+Place = str | PathLike[str]
+Places = Place | Sequence[Place]
+# Changes to params.yaml by dotted key, such as {"refereed.steps": 500, "seed": 1}.
+Settings = Mapping[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Model:
+    """A classifier and the input that it takes. FuzzGAN works on a copy, and never changes it.
+
+    `source` is a module, "file.py:name", "package.module:name" or "timm:NAME". `mean` and `std`
+    apply to pixels in [0, 1]. `size` is a side, or a height and a width. `layers` are names of
+    modules, or patterns such as "layer4.*".
+    """
+
+    source: nn.Module | str
+    weights: Place | None = None
+    mean: float | Sequence[float] | None = None
+    std: float | Sequence[float] | None = None
+    size: int | Sequence[int] | None = None
+    resize: Resize = "stretch"
+    layers: Sequence[str] | None = None
+
+
+AnyModel = Model | nn.Module | str
+
+
+def described(model: AnyModel) -> tuple[dict[str, Any], nn.Module | None]:
+    fields = dict(vars(model if isinstance(model, Model) else Model(model)))
+    source, weights = fields.pop("source"), fields["weights"]
+    if not isinstance(source, nn.Module | str):
+        raise FuzzGANError(
+            f"The model should be an nn.Module or text, not {type(source).__name__}."
+        )
+    fields |= {"weights": weights and fspath(weights)}
+    if isinstance(source, str):
+        return fields | {"model": source}, None
+    return fields | {"model": IN_MEMORY}, source
+
+
+def general_and_rest(budget: Budget | None, settings: Settings) -> tuple[General, dict[str, Any]]:
+    """And the changes that are not general ones."""
+    changes, rest = split_changes(dict(settings or {}), General)
+    changes |= {"budget": budget} if budget else {}
+    general = validate(General, changed(general_settings(default_params()).model_dump(), changes))
+    if general.distributed.ranks > 1:
+        raise FuzzGANError("Several processes need the pipeline: list the subject under own.")
+    return general, rest
+
+
+def paths(places: Places) -> list[Path]:
+    return [Path(places)] if isinstance(places, str | PathLike) else list(map(Path, places))
+
+
+def only(changes: dict[str, Any], *sections: str) -> dict[str, Any]:
+    if others := [key for key in changes if key.partition(".")[0] not in sections]:
+        raise FuzzGANError(f"{others[0]} cannot be set here. What can: {', '.join(sections)}.")
+    return changes

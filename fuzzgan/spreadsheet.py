@@ -8,8 +8,6 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import write_bytes
 
@@ -32,8 +30,10 @@ def from_text(cell: str) -> str:
 
 def write_csv(path: Path, columns: Mapping[str, Sequence[Any]]) -> None:
     """An apostrophe goes before any text that a spreadsheet would run as a formula."""
-    table = pd.DataFrame({name: list(map(_as_text, cells)) for name, cells in columns.items()})
-    write_bytes(path, table.to_csv(index=False, lineterminator="\n").encode(errors="replace"))
+    writer = csv.writer(text := StringIO(), lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(map(_as_text, row) for row in zip(*columns.values(), strict=True))
+    write_bytes(path, text.getvalue().encode(errors="replace"))
 
 
 def whole_number(cell: str) -> int | None:

@@ -53,9 +53,9 @@ stages:
       fuzzgan/spreadsheet.py, fuzzgan/data, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target,
       fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py,
       fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
-      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py, fuzzgan/workflow/stage.py,
-      fuzzgan/workflow/train_target.py, artifacts/checked.json,
+      fuzzgan/training/snapshots.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py,
+      fuzzgan/workflow/stage.py, fuzzgan/workflow/train_target.py, artifacts/checked.json,
       "artifacts/${item.subject}-${item.budget}/data.json"]
     outs:
       - artifacts/${item.subject}-${item.budget}/weights/target.safetensors
@@ -73,10 +73,10 @@ stages:
       fuzzgan/spreadsheet.py, fuzzgan/data, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target,
       fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/graphs.py,
       fuzzgan/training/judge.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
-      fuzzgan/training/steps.py, fuzzgan/validity, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/judges.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py,
-      fuzzgan/workflow/stage.py, fuzzgan/workflow/train_judge.py, artifacts/checked.json,
-      "artifacts/${item.subject}-${item.budget}/data.json"]
+      fuzzgan/training/snapshots.py, fuzzgan/training/steps.py, fuzzgan/validity,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/own_models.py,
+      fuzzgan/workflow/resuming.py, fuzzgan/workflow/stage.py, fuzzgan/workflow/train_judge.py,
+      artifacts/checked.json, "artifacts/${item.subject}-${item.budget}/data.json"]
     outs:
       - artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors
       - artifacts/${item.subject}-${item.budget}/results/train_judge-${item.variant}.json
@@ -125,15 +125,18 @@ stages:
     deps: [
       stages/launch.py, stages/runner.py, stages/train_paper.py, fuzzgan/compute.py,
       fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/data, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target,
-      fuzzgan/training, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py, fuzzgan/workflow/stage.py,
-      fuzzgan/workflow/warm.py, "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/spreadsheet.py, fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
+      fuzzgan/data, fuzzgan/fuzzing/methods.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging,
+      fuzzgan/networks, fuzzgan/target, fuzzgan/training, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py,
+      fuzzgan/workflow/stage.py, fuzzgan/workflow/warm.py,
+      "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors",
       "artifacts/${item.subject}-${item.budget}/weights/clean_discriminator.safetensors"]
     outs:
       - artifacts/${item.subject}-${item.budget}/weights/paper.safetensors
+      - artifacts/${item.subject}-${item.budget}/snapshots.safetensors
       - artifacts/${item.subject}-${item.budget}/results/train_paper.json
 
   train_refereed:
@@ -256,6 +259,7 @@ stages:
       "artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors",
       "artifacts/${item.subject}-${item.budget}/results/train_target.json",
       "artifacts/${item.subject}-${item.budget}/results/calibrate.json",
+      "artifacts/${item.subject}-${item.budget}/snapshots.safetensors",
       "artifacts/${item.subject}-${item.budget}/samples",
       "artifacts/${item.subject}-${item.budget}/suite-refereed",
       "artifacts/${item.subject}-${item.budget}/suite-paper"]
@@ -367,9 +371,9 @@ stages:
       fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target,
       fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py,
       fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
-      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
+      fuzzgan/training/snapshots.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py,
+      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/samples/${item.variant}"]
     outs:
@@ -387,8 +391,8 @@ stages:
       fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target,
       fuzzgan/training/batches.py, fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py,
       fuzzgan/training/graphs.py, fuzzgan/training/loop.py, fuzzgan/training/settings.py,
-      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
+      fuzzgan/training/snapshots.py, fuzzgan/training/steps.py, fuzzgan/validity/supplied.py,
+      fuzzgan/workflow/inputs.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
       "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
       "artifacts/${item.subject}-${item.budget}/samples",
@@ -416,11 +420,12 @@ stages:
       fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity/settings.py,
       fuzzgan/web, fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
       "artifacts/${item.subject}-${item.budget}/results",
+      "artifacts/${item.subject}-${item.budget}/snapshots.safetensors",
       "artifacts/${item.subject}-${item.budget}/samples",
       "artifacts/${item.subject}-${item.budget}/suite-refereed",
       "artifacts/${item.subject}-${item.budget}/suite-paper"]
     outs:
-      - artifacts/findings/${item.subject}-${item.budget}.md
+      - reports/.findings/${item.subject}-${item.budget}.md: {cache: false}
       - reports/${item.subject}-${item.budget}/README.md: {cache: false}
       - reports/${item.subject}-${item.budget}/faults.html: {cache: false}
       - reports/${item.subject}-${item.budget}/figures: {cache: false}
@@ -435,7 +440,7 @@ stages:
     deps: [
       stages/launch.py, stages/runner.py, stages/summary.py, fuzzgan/errors.py, fuzzgan/files.py,
       fuzzgan/settings.py, fuzzgan/report/markdown.py, fuzzgan/report/not_run.py,
-      fuzzgan/report/published.py, fuzzgan/workflow/stage.py, artifacts/findings]
+      fuzzgan/report/published.py, fuzzgan/workflow/stage.py, reports/.findings]
     outs:
       - reports/README.md: {cache: false}
 
@@ -612,7 +617,7 @@ stages:
         "artifacts/${key}-${budget}/results/audit.json",
         "artifacts/${key}-${budget}/suite-refereed"]
       outs:
-        - artifacts/findings/${key}-${budget}.md
+        - reports/.findings/${key}-${budget}.md: {cache: false}
         - reports/${key}-${budget}/README.md: {cache: false}
         - reports/${key}-${budget}/faults.html: {cache: false}
         - reports/${key}-${budget}/figures: {cache: false}

@@ -19,7 +19,7 @@ distributed:         # Above one process, training stages start torchrun. Batche
 lambda1: null        # Weight of the error term, in both methods. null: each method's own, below.
 lambda2: null        # Weight of the neuron term, for every layer. null: each method's own, below.
 
-own: {}   # Your own models and data, as in docs/own-model.md. For example:
+own: {}   # Your own models and data, as in docs/reference.md. For example:
 # own:
 #   fashion: {model: "net.py:build", weights: cnn.pt, data: fashion/, mean: 0.286, std: 0.353}
 
@@ -111,6 +111,9 @@ mnist:
     error_outputs: softmax             # What Equation 6 takes as dnn(x): logits or softmax.
     neuron_outputs: scaled             # What Equation 7 takes: raw or scaled.
     class_head_sees_generated: true    # Equation 2 as written. false: real images only.
+    snapshots:                         # Candidates scored after evenly spaced epochs, and the first.
+      count: 10
+      candidates: {smoke: 40, quick: 5000, full: 5000}
 
   refereed:   # The default method: a learned, bounded edit of the clean generator's images.
     lambda1: 1.0
@@ -342,6 +345,7 @@ lsun:   # Keys that mnist has too are explained there.
     error_outputs: softmax
     neuron_outputs: scaled
     class_head_sees_generated: true
+    snapshots: {count: {smoke: 1, quick: 2, full: 10}, candidates: {smoke: 10, quick: 500, full: 1000}}
 
   refereed:
     lambda1: 1.0

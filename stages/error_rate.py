@@ -1,11 +1,11 @@
-"""Table VI and the comparison: score every source's candidates, and both suites."""
+"""Table VI and the comparison: score each source's candidates, the snapshots and both suites."""
 
 from tqdm import tqdm
 
 from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.files import write_json
 from fuzzgan.fuzzing.methods import METHODS
-from fuzzgan.fuzzing.samples import load_sources
+from fuzzgan.fuzzing.samples import load_sets, load_sources
 from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.workflow.audit import assemble_panel
 from fuzzgan.workflow.inputs import load_data
@@ -22,6 +22,10 @@ def main(stage: Stage) -> None:
             name: panel.score_candidates(samples.candidates)
             | panel.score_tests(samples.for_retraining + samples.for_scoring, threshold)
             for name, samples in sources
+        },
+        "epochs": {
+            epoch: panel.score_candidates(drawn)
+            for epoch, drawn in load_sets(stage.snapshots).items()
         },
         "suites": {
             name: panel.score_suite(load_suite(stage.suite(name)).tests, threshold)

@@ -2,7 +2,7 @@
 
 from fuzzgan.files import read_json
 from fuzzgan.fuzzing.methods import METHODS
-from fuzzgan.fuzzing.samples import load_sources
+from fuzzgan.fuzzing.samples import load_sets, load_sources
 from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.params import check_params
 from fuzzgan.report.pages import write_findings, write_report
@@ -24,6 +24,7 @@ def main(stage: Stage) -> None:
         | {"prepare": read_json(stage.manifest)},
         suites={method: load_suite(stage.suite(method)) for method in METHODS},
         samples=load_sources(stage.samples_folder, *GROUPS),
+        snapshots={int(epoch): drawn for epoch, drawn in load_sets(stage.snapshots).items()},
     )
     write_report(results, stage.report)
     write_findings(results, FINDINGS / f"{results.name}.md")

@@ -14,7 +14,8 @@ from fuzzgan.workflow.stage import BUILT_IN, Stage
 from stages.launch import is_first_rank, relaunch
 
 PARAMS = Path("params.yaml")
-FINDINGS = Path("artifacts/findings")
+# The parts of reports/README.md. They are committed, so that a long run stays on that page.
+FINDINGS = Path("reports/.findings")
 # Sources of tests, split by whether the lambdas affect them.
 GROUPS = ("ours", "baselines")
 

@@ -1,4 +1,4 @@
-"""Write reports/README.md from each subject's findings."""
+"""Write reports/README.md from this budget's findings, and those of any run at `full`."""
 
 from pathlib import Path
 
@@ -14,7 +14,13 @@ def main() -> None:
     general = general_settings(params := read_params(PARAMS))
     names = [*general.subjects, *params["own"]]
     parts = [(FINDINGS / f"{name}-{general.budget}.md").read_bytes() for name in names]
-    parts += [not_run_section(name).encode() for name in PUBLISHED if name not in general.subjects]
+    for name in PUBLISHED:
+        if name in general.subjects and general.budget == "full":
+            continue
+        if (full := FINDINGS / f"{name}-full.md").exists():
+            parts.append(full.read_bytes())
+        elif name not in general.subjects:
+            parts.append(not_run_section(name).encode())
     write_bytes(Path("reports/README.md"), b"\n".join([b"# Findings\n", *parts]))
 
 

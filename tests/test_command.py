@@ -8,19 +8,21 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import timm
 import torch
 from junitparser import JUnitXml
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 import fuzzgan
 from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.networks.weights import fingerprint
+from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.networks.weights import build, fingerprint, save_network
 from fuzzgan.workflow import repair
 from tests import models
 from tests.browsers import download
 from tests.commands import MODEL, NORMALISED, RUN, SUBJECT, contents, status_of
 from tests.making import ROOT
-from tests.users import CLASSES, SMALL, write_user
+from tests.users import CLASSES, SHAPE, SMALL, write_user
 
 pytestmark = pytest.mark.slow
 
@@ -207,6 +209,21 @@ def test_bad_input_gives_status_2_and_changes_nothing(call, command, message):
     before = contents(".")
     assert message in call(command, status=2)["error"]
     assert contents(".") == before
+
+
+@pytest.mark.parametrize("model", ["ours.safetensors", "timm:test_resnet", "net:build"])
+def test_a_run_loads_each_kind_of_model_again_from_its_own_weights(call, compute, model):
+    ours = build(LeNet1, compute, shape=(1, *SHAPE), classes=3, mean=0.1, std=0.2)
+    save_network(ours, Path("ours.safetensors"))
+    save_file(timm.create_model("test_resnet", num_classes=3).state_dict(), "timm.safetensors")
+    weights = {"timm:test_resnet": "timm.safetensors", "net:build": "frail.safetensors"}.get(model)
+    short = {f"{name}.steps": 2 for name in ("referee", "auditor", "refereed")}
+    anything = {"check.min_lift": -1, "check.max_gain": 1, "validity.confidence": 0.01}
+    settings = short | anything | {"fuzz.max_attempts": 10}
+    run = fuzzgan.run(
+        fuzzgan.Model(model, weights), "images", "again", budget="smoke", settings=settings
+    )
+    assert fuzzgan.fuzz(run.folder, "more", count=1).attempts > 0
 
 
 def test_a_users_referee_and_a_generator(call):

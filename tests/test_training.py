@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+from fuzzgan.data.images import Images, to_pixels
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.networks.judges import Referee
 from fuzzgan.networks.weights import build, fingerprint
@@ -13,6 +14,7 @@ from fuzzgan.training.checkpoint import resume, save
 from fuzzgan.training.classifier import accuracy, train_classifier
 from fuzzgan.training.judge import train_judge
 from fuzzgan.training.paper import train_paper
+from fuzzgan.training.snapshots import Snapshots, spaced_epochs
 from fuzzgan.training.steps import Descent
 from fuzzgan.validity.health import score_judge
 from fuzzgan.validity.judge import Judge
@@ -49,6 +51,39 @@ def test_training_leaves_the_target_and_the_random_state_alone(data, smoke, targ
     trainers_for(data, smoke, target)[name](compute)
     assert fingerprint(target.network) == weights
     assert torch.equal(torch.get_rng_state(), state)
+
+
+def test_snapshots_survive_a_kill_and_leave_the_training_alone(
+    subject, compute, tmp_path, monkeypatch
+):
+    data, settings = subject
+    drawn = []
+
+    def draw(generator):
+        drawn.append(classes := torch.arange(3))
+        if len(drawn) == 5:
+            raise KeyboardInterrupt
+        return Images(to_pixels(generator(generator.noise(classes), classes)), classes)
+
+    def train(compute):
+        snapshots = Snapshots({1, 3, 4}, draw)
+        result = outcome(trainers_for(data, settings)["paper"](compute, snapshots))
+        return result, {epoch: images.pixels.tolist() for epoch, images in snapshots.taken.items()}
+
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    result, taken = train(compute)
+    assert list(taken) == [1, 3, 4]
+    assert taken[1] != taken[4]
+    assert result == outcome(trainers_for(data, settings)["paper"](compute))
+    with pytest.raises(KeyboardInterrupt):
+        train(resumable := replace(compute, checkpoint=tmp_path / "state.pt"))
+    assert train(resumable) == (result, taken)
+    assert len(drawn) == 7
+
+
+def test_snapshots_are_spaced_evenly():
+    assert spaced_epochs(100, 4) == {1, 25, 50, 75, 100}
+    assert spaced_epochs(3, 10) == {1, 2, 3}
 
 
 def test_layers_are_trained_in_turn(data, target, smoke, compute):

@@ -64,9 +64,11 @@ def trainers_for(data, settings, target=None, steps=8):
         weights = chosen.photos and Path(chosen.photos.backbone.weights)
         return warm_start(data, settings.gan, chosen, compute, weights)
 
-    def paper(compute):
+    def paper(compute, snapshots=None):
         start, chosen = build_gan(data, settings.gan, compute), edited(settings.paper, **epochs)
-        return train_paper(data, target_on(compute), start, settings.gan, chosen, compute)
+        return train_paper(
+            data, target_on(compute), start, settings.gan, chosen, compute, snapshots
+        )
 
     def refereed(compute):
         referee, *start = frozen(

@@ -52,6 +52,7 @@ class Panel:
         errors = predicted != labels
         faults = self.referee.points(candidates.pixels[confirmed][: self.sample])
         natural = self.natural.holds(faults)
+        any_kind = self.referee.points(candidates.pixels[: self.sample])
         pairs = zip(labels[confirmed].tolist(), predicted[confirmed].tolist(), strict=True)
         return {
             "candidates": len(candidates),
@@ -64,6 +65,7 @@ class Panel:
             ],
             "sample": len(faults),
             "distinct": distinct_share(faults, self.radii.distinct) if len(faults) else None,
+            "distinct_candidates": distinct_share(any_kind, self.radii.distinct),
             "natural": share(natural),
             "pairs": len(set(pairs)),
         }

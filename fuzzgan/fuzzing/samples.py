@@ -1,5 +1,6 @@
 """What any source of tests hands to the measures, so that all are scored alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -20,21 +21,33 @@ class Samples:
     for_scoring: Images
 
 
-def save_samples(samples: Samples, path: Path) -> None:
+def save_sets(sets: dict[str, Images], path: Path) -> None:
     tensors = {
         f"{part}.{name}": tensor.contiguous().clone()
-        for part, images in vars(samples).items()
+        for part, images in sets.items()
         for name, tensor in vars(images).items()
     }
     write_bytes(path, save(tensors))
 
 
-def load_samples(path: Path) -> Samples:
+def load_sets(path: Path, names: Sequence[str] = ()) -> dict[str, Images]:
+    """Without `names`, all that the file has."""
     try:
-        tensors, parts = load_file(path), (part.name for part in fields(Samples))
-        return Samples(*(Images(tensors[f"{p}.pixels"], tensors[f"{p}.labels"]) for p in parts))
+        tensors = load_file(path)
+        names = names or sorted({key.partition(".")[0] for key in tensors})
+        return {
+            name: Images(tensors[f"{name}.pixels"], tensors[f"{name}.labels"]) for name in names
+        }
     except (OSError, SafetensorError, KeyError) as error:
         raise FuzzGANError(f"Cannot read the samples in {path}: {error}") from error
+
+
+def save_samples(samples: Samples, path: Path) -> None:
+    save_sets(vars(samples), path)
+
+
+def load_samples(path: Path) -> Samples:
+    return Samples(**load_sets(path, [part.name for part in fields(Samples)]))
 
 
 def load_sources(folder: Path, *groups: str) -> dict[str, Samples]:

@@ -1,4 +1,4 @@
-"""Line charts: coverage, retraining and training curves."""
+"""Line charts: coverage, retraining, epochs and training curves."""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -59,6 +59,31 @@ def retraining_chart(results: Results) -> Figure:
     mixed.set(title="Other tests mixed with real images", ylim=(0, 1.08))
     for axes in (clean, mixed):
         axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def epochs_chart(results: Results) -> Figure:
+    panels = {
+        "errors": "Errors, of all candidates",
+        "confirmed": "Confirmed faults, of all candidates",
+        "distinct": "Distinct, of confirmed faults",
+        "distinct_candidates": "Distinct, of all candidates",
+    }
+    scores = pd.DataFrame.from_dict(results.epochs, orient="index")[list(panels)].astype(float)
+    figure = Figure((12, 3.5), layout="constrained")
+    for axes, key in zip(figure.subplots(1, 4, sharey=True), panels, strict=True):
+        axes.plot(scores[key], "o-", color=COLOURS["paper"], label="paper", clip_on=False)
+        for name, title in (("refereed", "refereed, trained"), ("real", "real test images")):
+            if (level := results.quality[name][key]) is not None:
+                axes.axhline(level, color=COLOURS[name], linestyle="--", label=title)
+        if key == "errors":
+            paper = results.published
+            axes.axhline(paper.error_rate, color=GREY, linestyle=":", label="the paper's figure")
+            figure.legend(loc="outside lower center", ncols=4)
+        axes.set(title=panels[key], xlabel="Epoch", ylim=(-0.02, 1.02))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.grid(alpha=0.25)
     return figure
 
 

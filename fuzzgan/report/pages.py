@@ -5,6 +5,7 @@ from pathlib import Path
 from fuzzgan.files import write_bytes, write_json
 from fuzzgan.report import (
     charts,
+    claims,
     headline,
     neuron_tables,
     quality_tables,
@@ -24,7 +25,7 @@ def _render(template: str, results: Results, folder: str) -> bytes:
         template,
         r=results,
         folder=folder,
-        headline=headline,
+        claims=claims,
         setup=setup_tables,
         quality=quality_tables,
         neurons=neuron_tables,
@@ -41,6 +42,8 @@ def write_report(results: Results, folder: Path) -> None:
         "confusions": sheets.confusion_sheet(results),
         "examples": sheets.examples_sheet(results),
         "methods": sheets.sources_sheet(results),
+        "snapshots": sheets.snapshots_sheet(results),
+        "epochs": charts.epochs_chart(results),
         "coverage": charts.coverage_chart(results),
         "retraining": charts.retraining_chart(results),
         "training": charts.training_chart(results),

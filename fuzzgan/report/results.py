@@ -1,8 +1,10 @@
 """All that the stages measured for one subject and budget."""
 
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
+from fuzzgan.data.images import Images
 from fuzzgan.fuzzing.samples import Samples
 from fuzzgan.fuzzing.suite import Suite
 from fuzzgan.params import Subject
@@ -36,6 +38,7 @@ class Results:
     stages: dict[str, Any]
     suites: dict[str, Suite]
     samples: dict[str, Samples]
+    snapshots: dict[int, Images]
 
     @property
     def target(self) -> Any:
@@ -64,6 +67,12 @@ class Results:
         return self.stages["error_rate"]["sources"]
 
     @property
+    def epochs(self) -> dict[int, Any]:
+        """The scores of `paper`'s snapshots, in order."""
+        scores = self.stages["error_rate"]["epochs"]
+        return {epoch: scores[str(epoch)] for epoch in sorted(self.snapshots)}
+
+    @property
     def enhancement(self) -> Any:
         return self.stages["enhancement"]
 
@@ -79,6 +88,10 @@ class Results:
     @property
     def inception(self) -> Any:
         return self.stages["inception_score-baselines"] | self.stages["inception_score-ours"]
+
+    def coverage(self, method: str) -> float:
+        """Of a small suite."""
+        return fmean(self.enhancement["growth"][method]["covered"]) / self.neurons
 
     def trained_with(self, method: str) -> Any:
         return self.stages[f"train_{method}"]["settings"]

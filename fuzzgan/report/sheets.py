@@ -70,3 +70,13 @@ def sources_sheet(results: Results) -> Figure:
             (title, shown.pixels, [results.classes[label] for label in shown.labels.tolist()])
         )
     return sheet(rows)
+
+
+def snapshots_sheet(results: Results) -> Figure:
+    """A column is one noise, class and neuron, followed through the epochs."""
+    rows = []
+    for epoch in results.epochs:
+        shown = results.snapshots[epoch][: COLUMNS - 2]
+        intended = [results.classes[label] for label in shown.labels.tolist()]
+        rows.append((f"Epoch {epoch}", shown.pixels, intended * (epoch == max(results.epochs))))
+    return sheet(rows)

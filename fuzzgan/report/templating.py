@@ -15,6 +15,7 @@ def render(template: str, **values: object) -> bytes:
     )
     environment.filters |= {
         "percent": markdown.percent,
+        "percent_of": markdown.percent_of,
         "points": markdown.points,
         "text": markdown.text,
         "names": markdown.names,

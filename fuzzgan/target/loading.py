@@ -103,7 +103,7 @@ def _build(settings: ModelSettings, root: Path, weights: Path | None) -> Any:
         raise FuzzGANError("This run's model was a Python object. Give the model again.")
     if (file := root / spec).is_file() and is_torchscript(file):
         raise FuzzGANError(f"{spec} {TORCHSCRIPT}")
-    if spec.endswith(".safetensors") and file.is_file() and not weights:
+    if spec.endswith(".safetensors") and file.is_file():
         try:
             return load_network(TARGET_KINDS, file, _CPU)
         except FuzzGANError:

@@ -12,10 +12,11 @@ from torch import nn
 from fuzzgan.compute import Compute
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import write_bytes
+from fuzzgan.training.snapshots import Snapshots
 from fuzzgan.training.steps import Descent
 
 Curves = list[dict[str, float]]
-State = Sequence[nn.Module | Descent]
+State = Sequence[nn.Module | Descent | Snapshots]
 
 
 def save(compute: Compute, done: int, curves: Curves, state: State) -> None:

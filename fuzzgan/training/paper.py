@@ -1,5 +1,7 @@
 """Training the `paper` method: Equations 1 to 7, with the target's layers taken in turn."""
 
+from functools import partial
+
 import torch
 from torch import Tensor
 
@@ -14,6 +16,7 @@ from fuzzgan.training.batches import Batches
 from fuzzgan.training.checkpoint import Curves
 from fuzzgan.training.loop import Schedule, train
 from fuzzgan.training.settings import GanSettings, PaperSettings
+from fuzzgan.training.snapshots import Snapshots
 from fuzzgan.training.steps import GAN_BETAS, Descent
 
 
@@ -24,6 +27,7 @@ def train_paper(
     gan: GanSettings,
     settings: PaperSettings,
     compute: Compute,
+    snapshots: Snapshots | None = None,
 ) -> tuple[Generator, Discriminator, Curves]:
     lambda2 = settings.lambda2_by_layer(target.layers)
     generator, discriminator = build_gan(data, gan, compute, target.layer_sizes)
@@ -73,8 +77,12 @@ def train_paper(
             "error_rate": (seen.logits.argmax(1) != classes).float().mean(),
         }
 
-    steps = settings.epochs * batches.per_epoch
-    schedule = Schedule(batches, steps, phase=lambda number: number % len(target.layers))
+    schedule = Schedule(
+        batches,
+        settings.epochs * batches.per_epoch,
+        phase=lambda number: number % len(target.layers),
+        after_epoch=partial(snapshots.after_epoch, generator, compute) if snapshots else None,
+    )
     state = (generator, discriminator, descend_generator, descend_discriminator)
-    curves = train("paper", step, schedule, state, compute)
+    curves = train("paper", step, schedule, (*state, snapshots) if snapshots else state, compute)
     return generator.eval(), discriminator.eval(), curves

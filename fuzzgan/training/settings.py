@@ -100,12 +100,18 @@ class MethodSettings(Section):
         return [self.lambda2[layer] for layer in layers]
 
 
+class SnapshotSettings(Section):
+    count: Count
+    candidates: Count
+
+
 class PaperSettings(MethodSettings):
     warm_start: bool
     epochs: Count
     error_outputs: Literal["logits", "softmax"]
     neuron_outputs: Literal["raw", "scaled"]
     class_head_sees_generated: bool
+    snapshots: SnapshotSettings
 
 
 class EditSettings(Section):

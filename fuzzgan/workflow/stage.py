@@ -63,6 +63,10 @@ class Stage:
         return self.folder / "samples"
 
     @property
+    def snapshots(self) -> Path:
+        return self.folder / "snapshots.safetensors"
+
+    @property
     def timing(self) -> Path:
         """Written last, so it also says that the step is done."""
         return self.folder / "timings" / f"{self.name}.json"

@@ -60,6 +60,15 @@ def test_batches_count_attempts_as_the_plain_algorithm_does(batch_size):
     assert sum(attempts) / 200 == pytest.approx(4.5, abs=0.35)
 
 
+def test_a_batch_is_no_larger_than_the_attempts_that_could_count(smoke):
+    limits = smoke.fuzz.model_copy(update={"attempts_per_neuron": 10, "max_attempts": 500})
+    tracker, sizes = Tracker(NeuronCoverage([20], 0.5), limits), []
+    for attempts, covered in ((0, 0), (50, 0), (150, 0), (150, 17), (150, 20), (495, 20)):
+        tracker.attempts, tracker.criterion.covered[:covered] = attempts, True
+        sizes.append(tracker.worth_drawing(100))
+    assert sizes == [16, 66, 100, 30, 100, 5]
+
+
 def test_aiming_at_random_needs_more_tests():
     assert sum(len(run(unaimed(method())).tests) for _ in range(20)) > 20 * 4
 

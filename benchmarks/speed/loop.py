@@ -28,7 +28,8 @@ def _bare_passes(fuzzer: Fuzzer, size: int, error_share: float) -> Callable[[], 
     real, classes = fuzzer.data.train[:size].on(fuzzer.target.device)
 
     def objective(images: torch.Tensor) -> torch.Tensor:
-        return torch.nn.functional.cross_entropy(target(images), classes, reduction="none")
+        with fuzzer.compute.suited_to(target).autocast():  # As the loop steers.
+            return torch.nn.functional.cross_entropy(target(images), classes, reduction="none")
 
     @torch.no_grad()
     def passes() -> None:

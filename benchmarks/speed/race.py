@@ -16,6 +16,7 @@ from benchmarks.speed.subjects import fuzzer_of, stage_of
 from benchmarks.speed.timing import medians, shown, times
 from fuzzgan.baselines.catalogue import Baseline, catalogue
 from fuzzgan.baselines.seeds import Bench
+from fuzzgan.compute import Compute
 from fuzzgan.data.images import Images
 from fuzzgan.evaluation.quality import Panel
 from fuzzgan.files import read_json
@@ -85,15 +86,19 @@ class Course:
         return self
 
 
-def _from_seeds(bench: Bench, seeds: Seeds, baseline: Baseline, strength: float) -> Method:
+def _from_seeds(
+    bench: Bench, seeds: Seeds, compute: Compute, baseline: Baseline, strength: float
+) -> Method:
+    """It searches in bfloat16 where our edit does."""
+
     def draw(rows: Tensor, _neurons: Tensor, _cells: Tensor | None) -> Tensor:
-        with torch.enable_grad():
+        with torch.enable_grad(), compute.autocast():
             return baseline(*seeds.images[rows].on(bench.target.device), strength)
 
     return Method(bench.target, draw, refereed=True, seeds=seeds)
 
 
-def _baselines(stage: Stage, bench: Bench, seeds: Seeds) -> Iterator[Entrant]:
+def _baselines(stage: Stage, bench: Bench, seeds: Seeds, compute: Compute) -> Iterator[Entrant]:
     """Each at every strength of its grid, with few steps and with more."""
     base = BASES[stage.about_target()["recipe"]] if stage.is_own else stage.subject
     subject = check_params(default_params() | {"subjects": [base], "budget": stage.budget})[base]
@@ -103,7 +108,7 @@ def _baselines(stage: Stage, bench: Bench, seeds: Seeds) -> Iterator[Entrant]:
             stepwise = name not in ("affine", "fgsm")
             for strength in getattr(settings.strengths, name) * (stepwise or steps == STEPS[0]):
                 setting = f"{strength:g}, {steps} steps" if stepwise else f"{strength:g}"
-                yield Entrant(name, setting, _from_seeds(bench, seeds, baseline, strength))
+                yield Entrant(name, setting, _from_seeds(bench, seeds, compute, baseline, strength))
 
 
 def _leaders(ranked: list[Entrant], names: int, settings: int) -> list[Entrant]:
@@ -139,11 +144,13 @@ def race(run: Path | None, faults: int) -> tuple[list[list[str]], str]:
     """The table's rows, and a sentence on the fixed costs."""
     fuzzer = fuzzer_of(stage := stage_of(run))
     panel, _ = assemble_panel(stage, data := fuzzer.data)
-    bench, batch = Course(panel).bench, stage.settings("fuzz", FuzzSettings).batch_size
+    batch = stage.settings("fuzz", FuzzSettings).batch_size
     pool = usable_seeds(data.validation + data.test, panel.target, panel.referee)
     ours, courses = fuzzer.method, defaultdict[str, list[Course]](list)
+    compute = fuzzer.compute.suited_to(panel.target.network)
+    bench = Bench(panel.target.for_training(compute), panel.referee, panel.radii.distinct)
     if ours.seeds:
-        ours = seeded_method(pool, *load_edit(stage, panel.target, fuzzer.compute))
+        ours = seeded_method(pool, *load_edit(stage, bench.target, compute))
 
     def final(entrant: Entrant) -> None:
         courses[entrant.name].append(Course(panel).run(entrant.method, batch, faults, MAX_SECONDS))
@@ -156,7 +163,7 @@ def race(run: Path | None, faults: int) -> tuple[list[list[str]], str]:
 
     with fuzzer.compute.seeded():
         Course(panel).run(ours, HEAT_BATCH, 1, 0)  # What is set up on first use is not timed.
-        others = _finalists(_baselines(stage, bench, pool), panel, faults)
+        others = _finalists(_baselines(stage, bench, pool, compute), panel, faults)
         entrants = [Entrant("refereed", "", ours), *others]
         taken = medians({e.name: partial(final, e) for e in entrants} | {"floor": filters_alone})
     middle = {k: sorted(each, key=lambda c: c.cost)[len(each) // 2] for k, each in courses.items()}

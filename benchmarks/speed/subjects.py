@@ -14,12 +14,10 @@ from fuzzgan.workflow.stage import Stage
 from stages.runner import stage_for
 
 
-def stage_of(run: Path | None, training: bool = False) -> Stage:
-    """Only `training` may use bfloat16: the peers do not."""
+def stage_of(run: Path | None) -> Stage:
     stage = open_run(run, {}, {}) if run else stage_for("bench", "mnist")
     # The clock would not wait for a GPU.
-    changes = {"device": "cpu", "cpu_bfloat16": training and stage.general.cpu_bfloat16}
-    stage.general = stage.general.model_copy(update=changes)
+    stage.general = stage.general.model_copy(update={"device": "cpu"})
     return stage.at("bench", "refereed")
 
 

@@ -56,7 +56,7 @@ def _timed(stage: Stage, step: Callable[[Stage], None]) -> list[str]:
 
 
 def training(run: Path | None) -> list[list[str]]:
-    with copy_of(stage_of(run, training=True)) as stage:
+    with copy_of(stage_of(run)) as stage:
         judges = [name for name in ("referee", "auditor") if not is_supplied(stage, name)]
         steps: dict[str, Callable[[Stage], None]] = dict.fromkeys(judges, train_judge_step)
         steps["refereed"] = train_refereed_step

@@ -50,13 +50,13 @@ def fuzz(
     method: Method, referee: Judge, distinct_radius: float, tracker: Tracker, progress: bool = True
 ) -> Findings:
     target, criterion, settings = method.target, tracker.criterion, tracker.settings
-    size = min(settings.batch_size, batch_size_for(target.shape))
+    most = min(settings.batch_size, batch_size_for(target.shape))
     duplicates = NearDuplicates(distinct_radius)
     found: list[tuple[Tensor, ...]] = []
     stopped = None
     with tqdm(total=settings.max_tests, desc="fuzz", unit=" tests", disable=not progress) as bar:
         while not stopped:
-            goals = tracker.next_goals(size)
+            goals = tracker.next_goals(size := tracker.worth_drawing(most))
             neurons, starts = goals // criterion.cells, method.starts(size)
             batch = method.drawn(starts, neurons, goals % criterion.cells)
             seen = target.observe(to_float(batch.pixels, target.device), criterion.signed)

@@ -9,6 +9,8 @@ from torch import Tensor
 from fuzzgan.coverage.criterion import Criterion
 from fuzzgan.fuzzing.settings import FuzzSettings
 
+FIRST_BATCH = 16
+
 
 class Tracker:
     """With `only_gains`, a fault is kept only if it raises the coverage."""
@@ -24,6 +26,16 @@ class Tracker:
     def _is_open(self, goals: int | slice) -> Any:
         limit = self.settings.attempts_per_neuron
         return ~self.criterion.covered[goals] & (self.tries[goals] < limit)
+
+    def worth_drawing(self, most: int) -> int:
+        """A batch's size. A candidate is wasted if the loop ends or its goal closes before it."""
+        limits, tries = self.settings, self.tries[self._is_open(slice(None))]
+        most = min(most, limits.max_attempts - self.attempts)
+        if not len(tries):
+            return most
+        # The first tests cover many goals at once.
+        tries_left = int((limits.attempts_per_neuron - tries).sum())
+        return min(most, tries_left, FIRST_BATCH + self.attempts)
 
     def next_goals(self, count: int) -> Tensor:
         """From the uncovered goals that have attempts left; when there are none, from all."""

@@ -45,7 +45,7 @@ class Tap:
     def _means(self, features: Tensor, images: int) -> Tensor:
         if features.ndim > 2:  # Not mean(), whose gradient would be written out for every place.
             places = features.shape[2:].numel()
-            features = features.flatten(2).sum(2, dtype=torch.float32) / places
+            features = features.flatten(2).sum(2).float() / places
         if len(features) != images:  # Several rows an image, as for windows.
             features = features.unflatten(0, (images, -1)).mean(1)
         return features.float()

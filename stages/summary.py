@@ -14,12 +14,12 @@ def main() -> None:
     general = general_settings(params := read_params(PARAMS))
     names = [*general.subjects, *params["own"]]
     parts = [(FINDINGS / f"{name}-{general.budget}.md").read_bytes() for name in names]
-    for name in PUBLISHED:
-        if name in general.subjects and general.budget == "full":
+    for name in (*PUBLISHED, *params["own"]):
+        if name in names and general.budget == "full":
             continue
         if (full := FINDINGS / f"{name}-full.md").exists():
             parts.append(full.read_bytes())
-        elif name not in general.subjects:
+        elif name not in names:
             parts.append(not_run_section(name).encode())
     write_bytes(Path("reports/README.md"), b"\n".join([b"# Findings\n", *parts]))
 

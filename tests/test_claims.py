@@ -39,6 +39,12 @@ def test_each_claim_is_judged_by_the_papers_method(results):
     assert verdicts(results) == [*errors, *realism, "yes", "**no**", "yes", "yes", ""]
 
 
+@pytest.mark.parametrize(("right", "said"), [(0.5, "yes"), (0.53, "nearly"), (0.1, "**no**")])
+def test_raters_must_be_near_chance(results, right, said):
+    results.stages["answers"]["scores"]["accuracy"]["share"] = right
+    assert verdicts(results)[4] == said
+
+
 def test_what_was_not_run_gets_no_verdict(results):
     results.stages["answers"]["method"], results.inception = "refereed", {}
     assert verdicts(results)[4:6] == ["not run", "not run"]

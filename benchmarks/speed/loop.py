@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.speed.subjects import fuzzer_of, stage_of
+from benchmarks.speed.subjects import fuzzer_of, stage_of, steering
 from benchmarks.speed.timing import medians, seconds_of, times
 from fuzzgan.coverage.neuron_coverage import NeuronCoverage
 from fuzzgan.fuzzing.loop import fuzz
@@ -26,9 +26,10 @@ def _bare_passes(fuzzer: Fuzzer, size: int, error_share: float) -> Callable[[], 
     editor, aim = load_edit(stage, fuzzer.target, fuzzer.compute)
     generator = None if fuzzer.method.seeds else load_warm_start(stage, fuzzer.compute)[0]
     real, classes = fuzzer.data.train[:size].on(fuzzer.target.device)
+    compute = steering(fuzzer)
 
     def objective(images: torch.Tensor) -> torch.Tensor:
-        with fuzzer.compute.suited_to(target).autocast():  # As the loop steers.
+        with compute.autocast():
             return torch.nn.functional.cross_entropy(target(images), classes, reduction="none")
 
     @torch.no_grad()

@@ -12,7 +12,7 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from benchmarks.speed.subjects import fuzzer_of, stage_of
+from benchmarks.speed.subjects import fuzzer_of, stage_of, steering
 from benchmarks.speed.timing import medians, shown, times
 from fuzzgan.baselines.catalogue import Baseline, catalogue
 from fuzzgan.baselines.seeds import Bench
@@ -89,8 +89,6 @@ class Course:
 def _from_seeds(
     bench: Bench, seeds: Seeds, compute: Compute, baseline: Baseline, strength: float
 ) -> Method:
-    """It searches in bfloat16 where our edit does."""
-
     def draw(rows: Tensor, _neurons: Tensor, _cells: Tensor | None) -> Tensor:
         with torch.enable_grad(), compute.autocast():
             return baseline(*seeds.images[rows].on(bench.target.device), strength)
@@ -147,7 +145,7 @@ def race(run: Path | None, faults: int) -> tuple[list[list[str]], str]:
     batch = stage.settings("fuzz", FuzzSettings).batch_size
     pool = usable_seeds(data.validation + data.test, panel.target, panel.referee)
     ours, courses = fuzzer.method, defaultdict[str, list[Course]](list)
-    compute = fuzzer.compute.suited_to(panel.target.network)
+    compute = steering(fuzzer)
     bench = Bench(panel.target.for_training(compute), panel.referee, panel.radii.distinct)
     if ours.seeds:
         ours = seeded_method(pool, *load_edit(stage, bench.target, compute))

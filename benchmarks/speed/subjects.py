@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from fuzzgan.compute import Compute
 from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.workflow.fuzz import Fuzzer
 from fuzzgan.workflow.runs import open_run
@@ -23,6 +24,14 @@ def stage_of(run: Path | None) -> Stage:
 
 def fuzzer_of(stage: Stage) -> Fuzzer:
     return Fuzzer(stage, stage.settings("coverage", CoverageSettings))
+
+
+def steering(fuzzer: Fuzzer) -> Compute:
+    """The precision in which our edit takes the target's gradients. Its rivals get the same."""
+    reduced = (
+        fuzzer.stage.is_own and fuzzer.target.for_training(fuzzer.compute) is not fuzzer.target
+    )
+    return replace(fuzzer.compute, bfloat16=reduced)
 
 
 def title_of(run: Path | None) -> str:

@@ -22,9 +22,9 @@ class Claim:
     reached: float | None = None
 
 
-def verdict(reached: float | None, goal: float) -> str:
-    if reached is None:
-        return NOT_RUN
+def _verdict(claim: Claim, goal: float) -> str:
+    if (reached := claim.reached) is None:
+        return claim.ours["paper"]  # It says why there is no figure.
     return "yes" if reached >= goal else "nearly" if reached >= NEARLY * goal else "**no**"
 
 
@@ -37,7 +37,7 @@ def _measured(
 ) -> Claim:
     published = published or (NOT_REPORTED if goal is None else shown(goal))
     ours = {method: shown(measure(method)) for method in METHODS}
-    return Claim(title, published, ours, goal, measure("paper") or 0)
+    return Claim(title, published, ours, goal, measure("paper"))
 
 
 def _errors(results: Results) -> Iterator[Claim]:
@@ -55,6 +55,11 @@ def _errors(results: Results) -> Iterator[Claim]:
     yield Claim("Distinct, of confirmed faults", NOT_REPORTED, distinct)
 
 
+def _guessing(accuracy: float) -> float:
+    """1 for raters at chance, and 0 for those who are always right or always wrong."""
+    return 1 - abs(2 * accuracy - 1)
+
+
 def _realism(results: Results) -> Iterator[Claim]:
     paper, people = results.published, results.stages["answers"]
     rated = {people["method"]: people["scores"]["accuracy"]["share"]} if people["scores"] else {}
@@ -62,8 +67,8 @@ def _realism(results: Results) -> Iterator[Claim]:
         "People who tell real from generated (Table IV)",
         percent(paper.human_accuracy, 2),
         {method: percent(rated[method]) if method in rated else NOT_RUN for method in METHODS},
-        1 - paper.human_accuracy,  # The claim is that they are fooled.
-        1 - rated["paper"] if "paper" in rated else None,
+        _guessing(paper.human_accuracy),
+        _guessing(rated["paper"]) if "paper" in rated else None,
     )
     scores = {name: found["score"] for name, found in results.inception.items()}
     shown = {name: f"{scores[name]:.2f}" if scores else NOT_RUN for name in ("real", *METHODS)}
@@ -102,7 +107,7 @@ def claims_table(results: Results) -> str:
     comparable = not (results.is_stand_in or results.budget == "smoke" or results.problems("paper"))
 
     def row(claim: Claim) -> list[str]:
-        said = verdict(claim.reached, claim.goal) if claim.goal and comparable else NOTHING
+        said = _verdict(claim, claim.goal) if claim.goal and comparable else NOTHING
         ours = (claim.ours[method] for method in METHODS)
         return [claim.title, claim.published, *ours, said if claim.goal else ""]
 

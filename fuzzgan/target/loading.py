@@ -103,7 +103,9 @@ def _build(settings: ModelSettings, root: Path, weights: Path | None) -> Any:
         raise FuzzGANError("This run's model was a Python object. Give the model again.")
     if (file := root / spec).is_file() and is_torchscript(file):
         raise FuzzGANError(f"{spec} {TORCHSCRIPT}")
-    if spec.endswith(".safetensors") and file.is_file():
+    if spec.endswith(".safetensors"):
+        if not file.is_file():
+            raise FuzzGANError(f"The model {file} does not exist.")
         try:
             return load_network(TARGET_KINDS, file, _CPU)
         except FuzzGANError:

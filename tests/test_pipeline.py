@@ -139,7 +139,8 @@ def test_the_study_from_the_first_click_to_the_table(project, tab):
         page.get_by_text("Start again").click()
     other = saved.read_text().replace(key["study"], "mnist-quick-s0")
     (project / "answers/old_*.csv").write_text(other)
-    assert stages_run(call(project, "dvc repro")) == {"answers@mnist-smoke", "report@mnist-smoke"}
+    ran = stages_run(call(project, "dvc repro"))
+    assert ran == {"answers@mnist-smoke", "report@mnist-smoke", "summary"}
     table = (report / "README.md").read_text("utf-8")
     assert re.search(r"Raters +\| 30 +\| 2 ", table)
     assert re.search(r"49\.17% +\| 75\.0% \(", table)

@@ -80,7 +80,8 @@ def epochs_chart(results: Results) -> Figure:
             paper = results.published
             axes.axhline(paper.error_rate, color=GREY, linestyle=":", label="the paper's figure")
             figure.legend(loc="outside lower center", ncols=4)
-        axes.set(title=panels[key], xlabel="Epoch", ylim=(-0.02, 1.02))
+        axes.set_title(panels[key], size=11)
+        axes.set(xlabel="Epoch", ylim=(-0.02, 1.02))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(alpha=0.25)

@@ -9,19 +9,24 @@ from fuzzgan.report.published import PUBLISHED
 from fuzzgan.settings import general_settings, read_params
 from stages.runner import FINDINGS, PARAMS
 
+KEPT = (
+    "Whether a claim reproduced is settled at `full`, the paper's own budget. Those parts are kept "
+    "from longer runs: with today's `params.yaml`, `dvc repro` remakes only the `{}` ones.\n"
+)
+
 
 def main() -> None:
     general = general_settings(params := read_params(PARAMS))
-    names = [*general.subjects, *params["own"]]
-    parts = [(FINDINGS / f"{name}-{general.budget}.md").read_bytes() for name in names]
-    for name in (*PUBLISHED, *params["own"]):
-        if name in names and general.budget == "full":
-            continue
-        if (full := FINDINGS / f"{name}-full.md").exists():
-            parts.append(full.read_bytes())
-        elif name not in names:
-            parts.append(not_run_section(name).encode())
-    write_bytes(Path("reports/README.md"), b"\n".join([b"# Findings\n", *parts]))
+    running, parts, kept = [*general.subjects, *params["own"]], [], False
+    for name in dict.fromkeys([*running, *PUBLISHED]):
+        budgets = ["full"] if (FINDINGS / f"{name}-full.md").exists() else []
+        if name in running and general.budget not in budgets:
+            kept |= bool(budgets)
+            budgets.append(general.budget)
+        found = [(FINDINGS / f"{name}-{budget}.md").read_bytes() for budget in budgets]
+        parts += found or [not_run_section(name).encode()]
+    lead = [KEPT.format(general.budget).encode()] if kept else []
+    write_bytes(Path("reports/README.md"), b"\n".join([b"# Findings\n", *lead, *parts]))
 
 
 if __name__ == "__main__":

@@ -163,8 +163,10 @@ def test_a_problem_is_said_on_the_first_page_and_in_the_metrics(project):
 def test_a_full_run_stays_on_the_first_page(project):
     (project / "reports/.findings/mnist-full.md").write_text("## The long run\n")
     assert stages_run(call(project, "dvc repro --single-item summary")) == {"summary"}
-    titles = re.findall(r"^## (.*)", (project / "reports/README.md").read_text("utf-8"), re.M)
-    assert titles == ["LeNet-1 on MNIST, `smoke` budget", "The long run", "VGG-11 on LSUN: not run"]
+    page = (project / "reports/README.md").read_text("utf-8")
+    assert "remakes only the `smoke` ones" in page
+    titles = re.findall(r"^## (.*)", page, re.M)
+    assert titles == ["The long run", "LeNet-1 on MNIST, `smoke` budget", "VGG-11 on LSUN: not run"]
 
 
 def test_the_same_seed_gives_the_same_bytes_through_kills_and_ctrl_c(project, finished):

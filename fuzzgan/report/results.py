@@ -73,6 +73,10 @@ class Results:
         return {epoch: scores[str(epoch)] for epoch in sorted(self.snapshots)}
 
     @property
+    def trained_as_long_as_published(self) -> bool:
+        return self.settings.paper.epochs >= self.published.epochs
+
+    @property
     def enhancement(self) -> Any:
         return self.stages["enhancement"]
 

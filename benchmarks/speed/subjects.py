@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from fuzzgan.compute import Compute
 from fuzzgan.coverage.settings import CoverageSettings
 from fuzzgan.workflow.fuzz import Fuzzer
+from fuzzgan.workflow.methods import for_steering
 from fuzzgan.workflow.runs import open_run
 from fuzzgan.workflow.stage import Stage
 from stages.runner import stage_for
@@ -28,9 +29,7 @@ def fuzzer_of(stage: Stage) -> Fuzzer:
 
 def steering(fuzzer: Fuzzer) -> Compute:
     """The precision in which our edit takes the target's gradients. Its rivals get the same."""
-    reduced = (
-        fuzzer.stage.is_own and fuzzer.target.for_training(fuzzer.compute) is not fuzzer.target
-    )
+    reduced = for_steering(fuzzer.stage, fuzzer.target, fuzzer.compute) is not fuzzer.target
     return replace(fuzzer.compute, bfloat16=reduced)
 
 

@@ -90,6 +90,13 @@ class Generator(nn.Module):
         self.reconstructor = (scene_reconstructor if scenes else _reconstructor)(width, shape[0])
         self.squash = nn.Sigmoid() if scenes else nn.Tanh()
 
+    def start_at(self, brightness: float) -> None:
+        """Centre an untrained generator's pixels on this level, in [0, 1]."""
+        logit = torch.tensor(brightness).logit(eps=0.01).item()
+        last = [part for part in self.reconstructor if isinstance(part, nn.Conv2d)][-1]
+        assert last.bias is not None
+        nn.init.constant_(last.bias, logit / 2 if isinstance(self.squash, nn.Tanh) else logit)
+
     def noise(self, classes: Tensor) -> Tensor:
         return torch.randn(len(classes), self.noise_size, device=classes.device)
 

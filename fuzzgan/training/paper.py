@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from fuzzgan.compute import Compute
-from fuzzgan.data.images import Dataset
+from fuzzgan.data.images import Dataset, pixel_statistics
 from fuzzgan.networks.discriminator import Discriminator
 from fuzzgan.networks.generator import Generator
 from fuzzgan.target.model import Target, min_max
@@ -34,6 +34,9 @@ def train_paper(
     if settings.warm_start:
         generator.load_state_dict(warm[0].state_dict(), strict=False)  # It has no transformers.
         discriminator.load_state_dict(warm[1].state_dict())
+    else:
+        # From grey, the rush to a dark background overshoots into the tanh's flat end, for good.
+        generator.start_at(pixel_statistics(data.train.pixels)[0])
     batches = Batches(data.train, settings.batch_size, compute)
     descend_generator, descend_discriminator = (
         Descent({network: settings.learning_rate}, compute, GAN_BETAS)

@@ -50,6 +50,11 @@ def usable_seeds(images: Images, target: Target, referee: Judge) -> Seeds:
     return Seeds(images, usable.nonzero()[:, 0])
 
 
+def for_steering(stage: Stage, target: Target, compute: Compute) -> Target:
+    """A user's model may be costly, and steering needs only the direction of its gradient."""
+    return target.for_training(compute) if stage.is_own else target
+
+
 def load_method(
     stage: Stage,
     name: str,
@@ -63,9 +68,7 @@ def load_method(
     if name == "paper":
         _training_of(stage, name, target)
         return paper_method(target, load_network(Generator, stage.weights("paper"), compute))
-    # A user's model may be costly, and steering needs only the direction of its gradient.
-    steered_by = target.for_training(compute) if stage.is_own else target
-    editor, aim = load_edit(stage, steered_by, compute, criterion)
+    editor, aim = load_edit(stage, for_steering(stage, target, compute), compute, criterion)
     if stage.starts_from_real():
         seeds = usable_seeds(getattr(load_data(stage), split), target, referee)
         method = seeded_method(seeds, editor, aim)

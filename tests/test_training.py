@@ -6,7 +6,9 @@ import torch
 from fuzzgan.data.images import Images, to_pixels
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.networks.judges import Referee
+from fuzzgan.networks.lenet import LeNet1
 from fuzzgan.networks.weights import build, fingerprint
+from fuzzgan.target.model import Target
 from fuzzgan.training import loop
 from fuzzgan.training.adversary import build_gan
 from fuzzgan.training.batches import Batches
@@ -92,6 +94,21 @@ def test_layers_are_trained_in_turn(data, target, smoke, compute):
     assert curves[-1]["step"] == 4
     moved = [bool(transformer.linear.weight.any()) for transformer in generator.transformers]
     assert moved == [True] * 4 + [False] * 2
+
+
+@pytest.mark.parametrize("level", [30, 220])
+def test_random_weights_start_at_the_datas_brightness(subject, compute, level):
+    """Far from it, the generator overshoots into saturation and never draws anything."""
+    data, settings = subject
+    plain = Images(torch.full_like(data.train.pixels[:4], level), data.train.labels[:4])
+    network = build(LeNet1, compute, shape=data.shape, classes=3, mean=0.2, std=0.3)
+    target = Target(network.eval(), network.layers, data.shape)
+    cold = edited(settings.paper, warm_start=False, epochs=1, lambda2=1)
+    generator, _, _ = train_paper(
+        replace(data, train=plain), target, None, settings.gan, cold, compute
+    )
+    drawn = generator(generator.noise(data.test.labels), data.test.labels)
+    assert drawn.mean().item() == pytest.approx(level / 255, abs=0.08)
 
 
 @pytest.mark.parametrize(("spoilt", "step"), [("loss", 46), ("weights", 50)])

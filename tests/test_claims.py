@@ -62,14 +62,15 @@ def test_fewer_tests_means_fewer_than_real_images_need(results, curve, cells):
 @pytest.mark.parametrize(
     ("last", "said"),
     [
-        ((0.5, 0.05), r"not cure.* 100 epochs, 10.0%.* 3 epochs scored is 95.0%, at epoch 50\."),
-        ((0.5, 0.48), r"training cures.* 96.0% of.* is 96.0%, at epoch 100\."),
+        ((0.5, 0.05), r"not cure.* 100 epochs, 10.0% .*80.0% of 100.* 3 epochs.* at epoch 50\."),
+        ((0.5, 0.48), "training cures.* 96.0% of.* may still be rising"),
         ((0, 0), "not cure.* 0.0% of"),
     ],
 )
 def test_long_training_is_judged_by_its_last_epoch(results, last, said):
     scores = {1: (0.9, 0), 50: (0.2, 0.19), 100: last}
     results.epochs = {epoch: {"errors": e, "confirmed": c} for epoch, (e, c) in scores.items()}
+    results.quality["paper"] |= results.epochs[100]
     assert re.search(said, long_training(results))
 
 

@@ -142,13 +142,17 @@ def is_comparable(results: Results) -> bool:
 
 def long_training(results: Results) -> str:
     """Whether `paper`'s errors end up as faults, by the rule of the claim that all of them are."""
+    final = results.quality["paper"]
+    confirmed = _confirmed_of_errors(final) or 0
     shares = {epoch: _confirmed_of_errors(scores) or 0 for epoch, scores in results.epochs.items()}
     last, best = max(shares), max(shares, key=shares.__getitem__)
-    cures = "does not cure" if _verdict(shares[last], 1) == NO else "cures"
+    cures = "does not cure" if _verdict(confirmed, 1) == NO else "cures"
+    peak = "at the last, so it may still be rising" if best == last else f"at epoch {best:,}"
     return (
         f"**Long training {cures} the paper's loss.** After {last:,} epochs, "
-        f"{percent(shares[last])} of its errors are confirmed faults; the most at any of the "
-        f"{len(shares)} epochs scored is {percent(shares[best])}, at epoch {best:,}."
+        f"{percent(confirmed)} of its errors are confirmed faults "
+        f"(distinct: {percent_of(final['distinct'], final['sample'])}). "
+        f"Of the {len(shares)} epochs scored, that share is highest {peak}."
     )
 
 

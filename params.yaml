@@ -3,7 +3,7 @@
 # No YAML anchors and no interpolation here: `dvc exp run -S` breaks both.
 
 subjects: [mnist]    # mnist, lsun, or both. LSUN is a 54 GB download: see docs/lsun.md.
-budget: quick        # smoke: checks the plumbing. quick: the committed reports. full: Table III.
+budget: quick        # smoke: checks the plumbing. quick: about 20 minutes. full: Table III.
 seed: 0
 device: auto         # auto, cpu, cuda or cuda:N
 cpu_bfloat16: true   # Train in bfloat16 on a CPU that has it natively. Verdicts stay float32.

@@ -25,11 +25,10 @@ def main(stage: Stage) -> None:
     methods = {name: load_method(stage, name, target, referee, compute) for name in METHODS}
     methods |= {f"{name}_unaimed": unaimed(method) for name, method in methods.items()}
     radius = load_radii(stage).distinct
-    with compute.seeded():
-        result = measure_enhancement(target, methods, real, settings)
-        result |= measure_growth(
-            target, methods, real, referee, radius, threshold, limits, settings
-        )
+    result = measure_enhancement(target, methods, real, settings, compute)
+    result |= measure_growth(
+        target, methods, real, referee, radius, threshold, limits, settings, compute
+    )
     write_json(stage.result(stage.name), result)
 
 

@@ -5,8 +5,13 @@ from scipy.stats import binomtest, entropy
 
 from fuzzgan.data.images import Images
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.evaluation.enhancement import aimed_statistics, gains, neuron_statistics
-from fuzzgan.evaluation.growth import summarise_growth
+from fuzzgan.evaluation.enhancement import (
+    aimed_statistics,
+    gains,
+    measure_enhancement,
+    neuron_statistics,
+)
+from fuzzgan.evaluation.growth import measure_growth, summarise_growth
 from fuzzgan.evaluation.inception import class_probabilities, inception_score, load_inception
 from fuzzgan.evaluation.quality import Panel
 from fuzzgan.evaluation.retraining import held_out_real, retrain, score_repair
@@ -140,3 +145,25 @@ def test_retraining_learns_the_tests_on_a_copy(data, target, smoke, compute):
     assert len(curve) == 4
     score = score_repair(network, data.test, data.test, {"m": tests})
     assert (score["tests"]["m"], score["clean"]) == (1, pytest.approx(curve[-1]))
+
+
+def test_a_change_to_one_method_moves_no_other_figure(smoke, compute):
+    def noise(extra_draws):
+        def draw(classes, *_):
+            torch.rand(extra_draws)
+            return torch.rand(len(classes), 1, 3, 4)
+
+        return Method(TARGET, draw, refereed=False)
+
+    real = Images(torch.randint(256, (200, 1, 3, 4), dtype=torch.uint8), torch.arange(200) % 3)
+    settings = smoke.enhancement.model_copy(update={"neurons": 4, "runs": 10})
+
+    def figures(extra_draws):
+        given = TARGET, {"changed": noise(extra_draws), "same": noise(0)}, real
+        gained = measure_enhancement(*given, settings, compute)["gains"]
+        grown = measure_growth(*given, reading_judge(1), 0, 0.6, smoke.fuzz, settings, compute)
+        return [gained["changed"], grown["growth"].pop("changed")], [gained["same"], grown]
+
+    (changed, others), (changed_after, others_after) = figures(0), figures(7)
+    assert changed != changed_after
+    assert others == others_after

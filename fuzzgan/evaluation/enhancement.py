@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from fuzzgan.compute import batches_of
+from fuzzgan.compute import Compute, batches_of
 from fuzzgan.coverage.neuron_coverage import activated
 from fuzzgan.data.images import Images, to_float
 from fuzzgan.evaluation.settings import EnhancementSettings
@@ -54,16 +54,17 @@ def measure_enhancement(
     methods: dict[str, Method],
     real: Images,
     settings: EnhancementSettings,
+    compute: Compute,
 ) -> dict[str, Any]:
     """Gains over the paper's random handful of neurons, and over a wider set that holds those."""
-    order, threshold = torch.randperm(target.neurons), settings.threshold
+    with compute.seeded():
+        order, sample = torch.randperm(target.neurons), real.draw(settings.images)
     chosen, wider = (order[:n].sort().values for n in (settings.neurons, settings.wider_neurons))
-    sample = real.draw(settings.images)
-    control = neuron_statistics(target, sample.pixels, threshold)
-    generated = {
-        name: aimed_statistics(method, wider, len(sample), threshold)
-        for name, method in tqdm(methods.items(), "neuron outputs")
-    }
+    control = neuron_statistics(target, sample.pixels, settings.threshold)
+    generated = {}
+    for name, method in tqdm(methods.items(), "neuron outputs"):
+        with compute.stream(name).seeded():
+            generated[name] = aimed_statistics(method, wider, len(sample), settings.threshold)
     return {
         "images": len(sample),
         "wider_neurons": len(wider),

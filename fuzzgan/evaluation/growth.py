@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from tqdm import trange
 
+from fuzzgan.compute import Compute
 from fuzzgan.coverage.neuron_coverage import NeuronCoverage, activated, coverage_curve
 from fuzzgan.data.images import Images
 from fuzzgan.evaluation.settings import EnhancementSettings
@@ -48,6 +49,7 @@ def measure_growth(
     threshold: float,
     limits: FuzzSettings,
     settings: EnhancementSettings,
+    compute: Compute,
 ) -> dict[str, Any]:
     """Small suites from each method, against random real images and misclassified ones."""
     size = settings.suite_size
@@ -58,14 +60,17 @@ def measure_growth(
         tests = fuzz(method, referee, distinct_radius, tracker, progress=False).tests
         return activated(target.scaled_outputs(tests.pixels), threshold)
 
-    runs = {
-        name: [small_suite(method) for _ in trange(settings.runs, desc=f"coverage of {name}")]
-        for name, method in methods.items()
-    }
+    runs = {}
+    for name, method in methods.items():
+        # A stream each, so that a change to one method moves no other's figures.
+        with compute.stream(f"suites of {name}").seeded():
+            progress = trange(settings.runs, desc=f"coverage of {name}")
+            runs[name] = [small_suite(method) for _ in progress]
     active = activated(target.scaled_outputs(real.pixels), threshold)
     wrong = target.predict(real.pixels) != real.labels
     for name, pool in {"real": active, "real_errors": active[wrong]}.items():
-        runs[name] = [pool[torch.randperm(len(pool))[:size]] for _ in range(settings.runs)]
+        with compute.stream(f"suites of {name}").seeded():
+            runs[name] = [pool[torch.randperm(len(pool))[:size]] for _ in range(settings.runs)]
     reference = active.any(0)
     return {
         "real_images": len(real),

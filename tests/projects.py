@@ -10,22 +10,28 @@ from pathlib import Path
 import yaml
 
 from tests.making import ROOT
+from tests.warm import warm_python
 
 PROJECT = ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore")
 
 
-def environment(folder, mirror="../mirror"):
+def environment(folder, mirror="../mirror", warm=True):
+    pythons = [*[warm_python()] * warm, str(Path(sys.executable).parent)]
     return os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PATH": os.pathsep.join([*pythons, os.environ["PATH"]]),
         "FUZZGAN_MIRROR": mirror,
         "HF_HUB_OFFLINE": "1",
         "DVC_SITE_CACHE_DIR": str(folder.parent / "site-cache"),
     }
 
 
-def call(folder, command, succeeds=True, mirror="../mirror"):
+def call(folder, command, succeeds=True, **options):
     result = subprocess.run(
-        command.split(), cwd=folder, env=environment(folder, mirror), text=True, capture_output=True
+        command.split(),
+        cwd=folder,
+        env=environment(folder, **options),
+        text=True,
+        capture_output=True,
     )
     assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
     return result.stdout if succeeds else result.stdout + result.stderr

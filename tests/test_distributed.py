@@ -72,7 +72,8 @@ def test_params_start_a_stage_on_one_node_or_on_two(params, tmp_path):
     params["distributed"]["processes"] = 2
     make_project(project, params)
     weights = project / "artifacts/mnist-smoke/weights/clean_generator.safetensors"
-    call(project, "dvc repro warm_start")
+    call(project, "dvc repro prepare")
+    call(project, "dvc repro warm_start", warm=False)
     on_one_node = weights.read_bytes()
     weights.unlink()
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -85,6 +86,6 @@ def test_params_start_a_stage_on_one_node_or_on_two(params, tmp_path):
         "launcher": launcher,
     }
     (project / "params.yaml").write_text(yaml.safe_dump(params))
-    call(project, "dvc repro warm_start")
+    call(project, "dvc repro warm_start", warm=False)
     assert weights.read_bytes() == on_one_node
     assert not list(project.glob(".resume/*"))

@@ -151,8 +151,8 @@ def test_the_study_from_the_first_click_to_the_table(project, tab):
 def test_a_problem_is_said_on_the_first_page_and_in_the_metrics(project):
     path = project / ARTIFACTS / "suite-refereed/summary.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"problems": ["It has collapsed."]}))
-    call(project, f"{sys.executable} -m stages.report mnist smoke")
-    call(project, f"{sys.executable} -m stages.summary")
+    call(project, "python -m stages.report mnist smoke")
+    call(project, "python -m stages.summary")
     page = (project / "reports/README.md").read_text("utf-8")
     assert page.index("It has collapsed.") < page.index("no valid result for `refereed`")
     assert not json.loads((project / "reports/mnist-smoke/metrics.json").read_text())["refereed"][
@@ -255,7 +255,7 @@ def test_a_generator_is_never_used_with_another_target(project):
         weights / "retrained/ours/paper.safetensors", weights / "weights/target.safetensors"
     )
     shutil.rmtree(weights / "suite-paper")
-    output = call(project, f"{sys.executable} -m stages.fuzz mnist smoke paper", succeeds=False)
+    output = call(project, "python -m stages.fuzz mnist smoke paper", succeeds=False)
     assert "trained against another target" in output
 
 
@@ -293,7 +293,7 @@ def test_a_killed_stage_resumes_only_under_the_same_settings(project, finished):
             time.sleep(0.05)
         process.kill()
     (checkpoint,) = project.glob(".resume/*.pt")
-    params, stage = project / "params.yaml", f"{sys.executable} -m stages.warm_start mnist smoke"
+    params, stage = project / "params.yaml", "python -m stages.warm_start mnist smoke"
     original = params.read_text()
     params.write_text(original.replace("dropout: 0.1", "dropout: 0.2"))
     call(project, stage)

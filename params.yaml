@@ -462,6 +462,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     validation_share: 0.67   # Of held-out images in one split: these may be edited into tests.
     max_train: 100000        # Larger splits are sampled, each class in proportion.
     max_held_out: 10000      # For each of validation and test.
+    white: null              # Where pixels are not bytes. null: worked out from the brightest.
 
   check:
     decoded_images: 1000   # `check` decodes these. `run` decodes all.
@@ -472,8 +473,9 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     max_gain: 0.03         # Refuse if another normalisation or class order gains more accuracy.
 
   rule:
-    recipe: auto            # auto: drawings for grey images up to max_drawing_side, else photos.
+    recipe: auto            # auto: drawings or photos. Drawings are grey, no larger than this,
     max_drawing_side: 48
+    min_paper_share: 0.25   # and at least this much of most of them is plain, dark or light paper.
     start: auto             # auto: generated for drawings with min_class_images, else real.
     min_class_images: 1000  # Training images in the smallest class.
 

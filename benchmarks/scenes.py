@@ -10,7 +10,9 @@ import fuzzgan
 from benchmarks.stand_in import photos_by_class
 from fuzzgan.data.images import Dataset, pixel_statistics
 from fuzzgan.data.own_store import decode_all
-from fuzzgan.data.selection import select_all, split_up
+from fuzzgan.data.selection import select_all
+from fuzzgan.data.settings import Framing
+from fuzzgan.data.splits import split_up
 from fuzzgan.devices import set_up
 from fuzzgan.errors import guarded
 from fuzzgan.files import atomic_folder, write_bytes
@@ -43,7 +45,8 @@ def _targets(photos: Path, out: Path) -> dict[str, fuzzgan.Model]:
     lsun, compute = check_params(params)["lsun"], set_up(general_settings(params))
     reading = own_policy(params, "quick", {}).reading
     splits = split_up(images := select_all(photos, None, reading), reading)
-    data = Dataset(images.classes, *(decode_all(s, SHAPE, crop=False) for s in splits.values()))
+    framing = Framing(mode="stretch", scaled=SHAPE[1:])
+    data = Dataset(images.classes, *(decode_all(s, SHAPE, framing) for s in splits.parts.values()))
     vgg, resnet = out / "vgg.safetensors", out / "resnet.safetensors"
     mean, std = pixel_statistics(data.train.pixels)
     if not vgg.exists():

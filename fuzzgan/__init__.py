@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from fuzzgan.api.starting import Check, Run, check, run, run_subject
     from fuzzgan.errors import FuzzGANError
 
+__version__ = "0.2.0"
 __all__ = [
     "Check",
     "Coverage",

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from math import prod
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -16,8 +15,6 @@ from torch import Tensor, nn
 INFERENCE_BATCH = 250
 PIXELS_AT_ONCE = INFERENCE_BATCH * 64 * 64
 MIN_BFLOAT16_PARAMETERS = 100_000
-
-M = TypeVar("M", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ class Compute:
         """For network passes in training. Verdicts are never taken under it."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16)
 
-    def place(self, network: M) -> M:
+    def place[M: nn.Module](self, network: M) -> M:
         return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
 

@@ -2,43 +2,73 @@
 
 import atexit
 import os
+import sys
 from dataclasses import replace
+from functools import cache
 
 import torch
 
 from fuzzgan.compute import Compute
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.settings import General
+from fuzzgan.torch_state import use_full_precision
 
 LARGEST_KEPT_BLOCK = 31 << 20
 
 
-def choose_device(name: str, local_rank: int = 0) -> torch.device:
-    """Unless one is named, each process of a node takes the GPU with its own number."""
+@cache
+def _say(message: str) -> None:
+    """Once, though each step of a run sets up anew."""
+    print(message, file=sys.stderr)
+
+
+def _trouble_with(device: torch.device) -> str | None:
+    """PyTorch also counts GPUs that are too old or too new for its kernels, or are taken."""
+    try:
+        torch.ones(2, device=device).sum().item()
+    except RuntimeError as error:
+        return (
+            f"PyTorch {torch.__version__} cannot use {device}: {str(error).strip().splitlines()[0]}"
+        )
+    return None
+
+
+def choose_device(name: str, local_rank: int | None = None) -> torch.device:
+    """Unless one is named, each process of a torchrun takes the GPU with its own number."""
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
-    index = int(name.partition(":")[2] or local_rank)
-    if index >= (count := torch.cuda.device_count()):
+    count = torch.cuda.device_count()
+    if name == "auto" and local_rank is None:
+        for device in (torch.device("cuda", index) for index in range(count)):
+            if not (trouble := _trouble_with(device)):
+                return device
+            _say(f"warning: {trouble}")
+        return torch.device("cpu")
+    device = torch.device("cuda", int(name.partition(":")[2] or local_rank or 0))
+    if device.index >= count:
         remedy = "Lower distributed.processes." if local_rank else "Set device to auto or cpu."
         raise FuzzGANError(
-            f"device is {name}, which needs cuda:{index}, but PyTorch sees {count} CUDA devices. "
+            f"device is {name}, which needs {device}, but PyTorch sees {count} CUDA devices. "
             + remedy
         )
-    return torch.device("cuda", index)
+    if trouble := _trouble_with(device):
+        raise FuzzGANError(f"{trouble}\nInstall a PyTorch that suits it, or set device to cpu.")
+    return device
 
 
-def set_up(general: General, local_rank: int = 0) -> Compute:
+def set_up(general: General, local_rank: int | None = None) -> Compute:
+    """It changes settings of the whole process, so the API calls it in `restoring_settings`."""
     device = choose_device(general.device, local_rank)
+    _say(f"Running on {device}.")
+    use_full_precision()
     # glibc gives large blocks back to the system, and pays for their pages again at every batch,
     # until it has seen one as large freed.
     torch.empty(LARGEST_KEPT_BLOCK, dtype=torch.uint8)
-    if device.type == "cpu":
+    if device.type != "cuda":
         # Without the instructions a CPU emulates bfloat16, which is slower than float32.
         native = torch.cpu._is_avx512_bf16_supported()
         return Compute(device, general.seed, general.cpu_bfloat16 and native)
     torch.cuda.set_device(device)
-    # Left on, TF32 would round verdicts to 10 bits.
-    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
     cuda = general.cuda
     if cuda.mixed_precision and not torch.cuda.is_bf16_supported(including_emulation=False):
         raise FuzzGANError(f"{device} has no bfloat16. Set cuda.mixed_precision to false.")

@@ -2,9 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
-T = TypeVar("T")
 BAD_INPUT = 2
 INTERRUPTED = 130
 
@@ -26,7 +24,7 @@ def warn(problems: list[str]) -> list[str]:
     return problems
 
 
-def guarded(main: Callable[[], T]) -> T:
+def guarded[T](main: Callable[[], T]) -> T:
     """A user's error or Ctrl-C ends with a message, not a traceback."""
     try:
         return main()

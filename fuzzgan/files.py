@@ -7,7 +7,7 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -44,15 +44,15 @@ def remove_scratch(path: Path, idle_seconds: float = -math.inf) -> None:
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only if the block succeeds."""
+def atomic(path: Path, place: Callable[[Path, Path], object] = Path.replace) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block succeeds, through `place`."""
     with writing(path):
         scratch = _scratch_for(path)
         try:
             yield scratch
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())  # Or a power cut could keep the name and lose the bytes.
-            scratch.replace(path)
+            place(scratch, path)
         finally:
             scratch.unlink(missing_ok=True)
 
@@ -94,6 +94,30 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
 
 def write_bytes(path: Path, content: bytes) -> None:
     with atomic(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def _place_new(scratch: Path, path: Path) -> None:
+    try:
+        path.hardlink_to(scratch)  # Unlike renaming, it fails if the name is taken.
+    except OSError:  # If it is not, the file system has no links.
+        path.touch(exist_ok=False)
+        scratch.replace(path)
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """Never in place of a file. If `path` is taken, the content is kept beside it."""
+
+    def place(scratch: Path, _: Path) -> None:
+        try:
+            _place_new(scratch, path)
+        except FileExistsError:
+            _place_new(scratch, spare := path.with_stem(f"{path.stem}-{uuid.uuid4().hex[:8]}"))
+            raise FuzzGANError(
+                f"{path} appeared meanwhile, and was left alone. The result is in {spare}."
+            ) from None
+
+    with atomic(path, place) as scratch:
         scratch.write_bytes(content)
 
 

@@ -3,7 +3,7 @@
 import os
 from copy import deepcopy
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -81,9 +81,6 @@ class General(Section):
         return self
 
 
-S = TypeVar("S", bound=Section)
-
-
 def read_params(path: Path) -> dict[str, Any]:
     try:
         params = yaml.safe_load(path.read_bytes())
@@ -108,7 +105,9 @@ def at_budget(value: Any, budget: str, name: str) -> Any:
     return value[budget]
 
 
-def validate(kind: type[S], value: Any, *location: str, title: str = "Bad parameters") -> S:
+def validate[S: Section](
+    kind: type[S], value: Any, *location: str, title: str = "Bad parameters"
+) -> S:
     """Build a section, or name every bad key by its full path."""
     try:
         return kind.model_validate(value)

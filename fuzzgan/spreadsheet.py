@@ -20,6 +20,10 @@ MAX_HEADING_ROW = 20
 Row = tuple[int, dict[str, str]]
 
 
+class NoHeadings(FuzzGANError):
+    """The table lacks a column that is needed."""
+
+
 def _as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
@@ -55,7 +59,7 @@ def _columns(cells: list[str], headings: Mapping[str, Sequence[str]]) -> dict[st
     }
 
 
-def _text(table: Path, any_encoding: bool) -> str:
+def read_text(table: Path, any_encoding: bool = False) -> str:
     """`any_encoding` is for a table whose cells that matter are ASCII."""
     if table.stat().st_size > MAX_BYTES:
         raise FuzzGANError(f"{table} is larger than the limit of {MAX_BYTES:,} bytes.")
@@ -70,14 +74,16 @@ def read_rows(
     optional: Sequence[str] = (),
     is_data: Callable[[list[str]], bool] = lambda _: False,
     any_encoding: bool = False,
+    others: str | None = None,
 ) -> list[Row]:
-    """`headings` gives each role's names, in order of preference. Other columns are ignored.
+    """`headings` gives each role's names, in order of preference. Other columns are ignored,
+    or with `others` get that and their heading as a role.
 
     If the first row `is_data`, the table has no headings, and its columns are in their order.
     """
     needed = [role for role in headings if role not in optional]
     try:
-        text = _text(table, any_encoding)
+        text = read_text(table, any_encoding)
         for delimiter in ",;\t":
             reader = csv.reader(
                 StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
@@ -87,6 +93,10 @@ def read_rows(
             for number, (_, cells) in enumerate(rows[:MAX_HEADING_ROW]):
                 if (columns := _columns(cells, headings)).keys() >= {*needed}:
                     below = [row for row in rows[number + 1 :] if row[1] != cells]
+                    rest = (at for at, cell in enumerate(cells) if others and cell)
+                    columns |= {
+                        f"{others}{cells[at]}": at for at in rest if at not in columns.values()
+                    }
                 elif number == 0 and is_data(cells):
                     columns, below = {role: place for place, role in enumerate(needed)}, rows
                 else:
@@ -97,4 +107,4 @@ def read_rows(
                 ]
     except (UnicodeDecodeError, csv.Error) as error:
         raise FuzzGANError(f"Cannot read {table}: {error}. Save it as CSV UTF-8.") from error
-    raise FuzzGANError(f"{table} needs to be CSV in UTF-8, with the headings {', '.join(needed)}.")
+    raise NoHeadings(f"{table} needs to be CSV in UTF-8, with the headings {', '.join(needed)}.")

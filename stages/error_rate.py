@@ -7,7 +7,7 @@ from fuzzgan.files import write_json
 from fuzzgan.fuzzing.methods import METHODS
 from fuzzgan.fuzzing.samples import load_sets, load_sources
 from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.workflow.audit import assemble_panel
+from fuzzgan.workflow.audit import assemble_panel, auditors_health
 from fuzzgan.workflow.inputs import load_data
 from fuzzgan.workflow.stage import Stage
 from stages.runner import GROUPS, run
@@ -15,7 +15,7 @@ from stages.runner import GROUPS, run
 
 def main(stage: Stage) -> None:
     threshold = stage.settings("coverage", CoverageSettings).threshold
-    panel, result = assemble_panel(stage, load_data(stage))
+    panel, result = assemble_panel(stage, load_data(stage)), auditors_health(stage)
     sources = tqdm(load_sources(stage.samples_folder, *GROUPS).items(), "error rate")
     result |= {
         "sources": {

@@ -1,7 +1,5 @@
 """What every stage script shares: its arguments, params.yaml, and torchrun."""
 
-import atexit
-import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -38,10 +36,6 @@ def run(main: Callable[[Stage], None], trains: bool = False) -> None:
     parser.add_argument("budget", nargs="?", choices=BUDGETS)
     parser.add_argument("variant", nargs="?", default="")
     arguments = vars(parser.parse_args())
-
-    # PyTorch's objects live until the end, and searching them for garbage takes up to a second.
-    gc.freeze()
-    atexit.register(gc.freeze)
 
     def perform() -> None:
         stage = stage_for((script := Path(sys.argv[0])).stem, **arguments)

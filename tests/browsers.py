@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
@@ -14,6 +13,8 @@ PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobil
 def chromium():
     if not (path := next(filter(None, map(shutil.which, NAMES)), None)):
         pytest.skip(f"needs a browser on PATH: {', '.join(NAMES)}")
+    from playwright.sync_api import sync_playwright  # Only here: `make gpu-check` may lack it.
+
     with sync_playwright() as playwright:
         flags = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
         yield playwright.chromium.launch(executable_path=path, args=flags)

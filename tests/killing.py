@@ -21,7 +21,7 @@ from fuzzgan.training import loop
 
 def child(died_at, pipe, sent):
     def watch(event, arguments):
-        if event == "os.rename":
+        if event in ("os.rename", "os.link"):
             place = re.sub(r"(?<=settings/)\w+|[0-9a-f]{16,}", "*", os.fspath(arguments[1]))
             if place not in died_at and Path(place).resolve().is_relative_to(Path.cwd()):
                 os.write(pipe, place.encode())

@@ -13,6 +13,8 @@ from torch import nn
 
 from fuzzgan.data.images import Dataset, Images
 from fuzzgan.data.mnist_files import FILES
+from fuzzgan.data.own_store import decode_all
+from fuzzgan.data.settings import Framing
 from fuzzgan.fuzzing.loop import Findings
 from fuzzgan.validity.judge import Judge
 
@@ -115,7 +117,12 @@ def findings_of(images, target):
     """Each test is read as the next class, and aimed at the next neuron."""
     count = len(images)
     rows, wrong = torch.arange(count), (images.labels + 1) % 3
-    confidences = torch.full([count], 0.75), torch.ones(count)
+    confidences = torch.full([count], 0.75), torch.ones(count), 1 - rows / max(count, 1)
     by_layer = [layer / 8 for layer in range(len(target.layers))]
-    tests = images, rows, wrong, rows % target.neurons, *confidences
+    tests = images, rows, wrong, rows % target.neurons, *confidences, images[:0]
     return Findings(*tests, 99, "size", 0.5, by_layer, torch.tensor([1]))
+
+
+def decoded(images, shape):
+    """A selection of a user's images, stretched to `shape`."""
+    return decode_all(images, shape, Framing(mode="stretch", scaled=shape[1:]))

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 import pandas as pd
 import pytest
@@ -68,7 +69,7 @@ def test_the_report_names_the_start_and_keeps_names_as_text(users_run):
         (f"check {SUBJECT}", "1x12x18, mean 0.1, std 0.2"),
         (f"replay run/suite {MODEL} --min-accuracy 0", "0 of 20 tests are fixed"),
         (f"coverage {MODEL} --data images/val", "KMNC was not run"),
-        ("fuzz run --count 3 --out more", "in 3 tests"),
+        ("fuzz run --count 3 --out more", "3 distinct, confirmed faults"),
         ("retrain run --out w.safetensors --set retrain.epochs=1", "Control, without the suite"),
     ],
 )
@@ -86,7 +87,9 @@ def test_replay_is_a_gate(call):
     for name, result in (("same.xml", same), ("other.xml", other)):
         (cases,) = JUnitXml.fromfile(name)
         assert cases.tests == 20
-        assert {c.name for c in cases if not c.is_passed} == {t["file"] for t in result["failing"]}
+        assert {c.name for c in cases if not c.is_passed} == {
+            unquote(test["file"]) for test in result["failing"]
+        }
 
 
 def test_retraining_repairs_and_its_weights_load_into_the_users_model(call):
@@ -112,7 +115,10 @@ def test_tests_marked_in_the_browser_are_left_out_of_replay_and_retrain(call, ta
     assert (result["tests"], result["left_out"]) == (18, sorted(marked))
     assert {test["file"] for test in result["failing"]} == set(suite.files) - set(marked)
     (cases,) = JUnitXml.fromfile("j.xml")
-    assert (cases.tests, {case.name for case in cases if case.is_skipped}) == (20, set(marked))
+    assert (cases.tests, {case.name for case in cases if case.is_skipped}) == (
+        20,
+        {*map(unquote, marked)},
+    )
 
     more = call("fuzz run --count 20 --out more --set seed=1")
     assert tab(more["browser"]).locator("#tests img").count() == 20
@@ -250,7 +256,8 @@ def test_photos_with_a_users_referee(tmp_path, monkeypatch, backbones):
     model = fuzzgan.Model("net.py:build", "frail.safetensors", 0.1, 0.2)
     settings = {
         "auditor.backbone": backbones["test_vit"],
-        "auditor.steps": 2,
+        "auditor.steps": 40,
+        "validity.confidence": 0.3,
         "refereed.steps": 2,
         "refereed.edit.rounds": 3,
     }

@@ -4,19 +4,26 @@ import subprocess
 import sys
 from contextlib import nullcontext, suppress
 
+import numpy as np
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+import fuzzgan
+from fuzzgan import devices
 from fuzzgan.compute import Compute
 from fuzzgan.devices import choose_device, set_up
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.params import check_params
 from fuzzgan.settings import general_settings
+from fuzzgan.torch_state import restoring_settings
 from fuzzgan.training import loop
-from tests.making import ROOT
+from tests import models
+from tests.making import ROOT, stripes
+from tests.second_device import second_device
 from tests.trainers import TRAININGS
+from tests.whole_runs import NeedsAGpu, cases, whole_run
 
 
 @pytest.fixture
@@ -29,6 +36,7 @@ def two_gpus(monkeypatch):
     }
     for name, answer in answers.items():
         monkeypatch.setattr(torch.cuda, name, lambda *_, answer=answer, **__: answer)
+    monkeypatch.setattr(devices, "_trouble_with", lambda _: None)
 
 
 @pytest.mark.usefixtures("two_gpus")
@@ -109,3 +117,88 @@ def test_the_gpu_benchmark_runs():
     output = subprocess.run(command, cwd=ROOT, text=True, capture_output=True, check=True).stdout
     assert output.count("(1.0×)") >= 3
     assert "MNIST's 1 epochs" in output
+
+
+def test_the_simulated_device_catches_a_tensor_left_behind():
+    with second_device():
+        there, here = torch.ones(2, device="cuda"), torch.ones(2)
+        assert (there[here.long()] * torch.tensor(2)).device.type == "cuda"
+        for mistake in (lambda: there + here, lambda: here[there.long()], there.numpy):
+            with pytest.raises((RuntimeError, TypeError)):
+                mistake()
+        with pytest.raises(RuntimeError, match="training mode"):
+            torch.nn.GRU(2, 2).cuda().eval()(there[None])[0].sum().backward()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", ["real", "generated", "photos"])
+def test_a_whole_run_leaves_no_tensor_behind(tmp_path, backbones, case):
+    with second_device() as device:
+        assert whole_run(tmp_path, *cases(backbones)[case]) == {"cuda:0"}
+    assert {"conv2d", "lstm", "backward"} <= device.seen
+
+
+@pytest.mark.usefixtures("two_gpus")
+def test_auto_passes_over_a_gpu_that_cannot_run_a_kernel(monkeypatch, capsys):
+    broken = {0}
+    monkeypatch.setattr(devices, "_trouble_with", lambda d: d.index in broken and f"{d} is too old")
+    assert str(choose_device("auto")) == "cuda:1"
+    broken.add(1)
+    assert str(choose_device("auto")) == "cpu"
+    assert "cuda:1 is too old" in capsys.readouterr().err
+    with pytest.raises(FuzzGANError, match="cuda:0 is too old"):
+        choose_device("cuda")
+
+
+@pytest.fixture
+def npz(tmp_path):
+    images = stripes(60, (3, 12, 18), 3)
+    np.savez(tmp_path / "d.npz", x=images.pixels, y=images.labels)
+    return tmp_path / "d.npz"
+
+
+def test_a_model_that_needs_a_gpu_is_told_so_on_a_cpu(npz):
+    with pytest.raises(FuzzGANError, match="device of its own choosing"):
+        fuzzgan.check(NeedsAGpu(models.plain()), npz, settings={"device": "cpu"})
+
+
+def precisions():
+    backends = torch.backends
+    parts = (backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn, backends.mkldnn.matmul)
+    return [part.fp32_precision for part in parts]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "pass",
+        "torch.set_float32_matmul_precision('medium')",
+        "torch.backends.cuda.matmul.allow_tf32 = True",
+        "torch.backends.fp32_precision = 'tf32'",
+    ],
+)
+def test_we_work_in_full_precision_and_the_caller_keeps_theirs(npz, tmp_path, line):
+    """The model's own file sets it too, as training scripts do."""
+    (tmp_path / "net.py").write_text(f"import torch\nfrom tests.models import plain\n{line}")
+    during = set()
+    watch = torch.nn.modules.module.register_module_forward_hook
+    with restoring_settings(), watch(lambda *_: during.update(precisions())):
+        exec(line)
+        before = precisions()
+        fuzzgan.measure_coverage(f"{tmp_path}/net.py:plain", npz)
+        assert precisions() == before
+        with pytest.raises(FuzzGANError):
+            fuzzgan.check("nowhere.py:net", npz)
+        assert precisions() == before
+    assert {"ieee"} <= during <= {"ieee", "none"}
+
+
+@pytest.mark.usefixtures("two_gpus")
+def test_the_callers_gpu_stays_the_current_one(monkeypatch):
+    chosen = [0]
+    monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: chosen[-1])
+    with pytest.raises(FuzzGANError, match="Cannot read the suite"):
+        fuzzgan.replay("nowhere", "net.py:build", settings={"device": "cuda:1"})
+    assert chosen == [0, torch.device("cuda:1"), 0]

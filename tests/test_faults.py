@@ -106,7 +106,7 @@ def test_a_second_process_is_kept_out_of_a_run(call):
 
 @pytest.mark.parametrize(
     "command",
-    [MORE, RETRAIN, f"replay run/suite {MODEL} --junit net.py", AGAIN],
+    [MORE, RETRAIN, f"replay run/suite {MODEL} --junit j.xml", AGAIN],
 )
 def test_a_full_disk_is_named_and_spoils_nothing(call, monkeypatch, command):
     def half_written(path, content):

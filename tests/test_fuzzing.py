@@ -190,9 +190,19 @@ def saved(tmp_path, data, target):
     return tmp_path
 
 
-def test_the_suite_format(saved, target):
+def test_the_suite_format(saved, data, target):
     row = pd.read_csv(saved / "manifest.csv", keep_default_na=False).iloc[1].tolist()
-    assert row == ["b/000001.png", "b", "c", "conv1:1", 0.75, 1.0, ""]
+    assert row == [
+        "b/000001.png",
+        "b",
+        "c",
+        "conv1:1",
+        0.75,
+        1.0,
+        "",
+        0.75,
+        data.test[1:2].digest(),
+    ]
     with Image.open(saved / row[0]) as image:
         assert (image.mode, image.size) == ("RGB", (18, 13))
     expected = {"format_version": 1, "seed": 5, "candidates": 99, "uncovered": ["conv1:1"]}

@@ -14,6 +14,7 @@ from fuzzgan.training import loop
 from fuzzgan.training.batches import Batches
 from fuzzgan.training.steps import Descent
 from tests.trainers import TRAININGS, trainers_for
+from tests.whole_runs import cases, whole_run
 
 pytestmark = [
     pytest.mark.gpu,
@@ -72,3 +73,10 @@ def test_weights_from_a_gpu_give_the_same_outputs_on_a_cpu(subject, gpu, compute
         for each, device in ((network, gpu.device), (loaded, "cpu"))
     )
     torch.testing.assert_close(on_gpu, on_cpu, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("case", ["real", "generated", "photos"])
+def test_every_function_of_the_api_runs_on_the_gpu(tmp_path, backbones, case):
+    before = torch.backends.cudnn.allow_tf32
+    assert whole_run(tmp_path, *cases(backbones)[case]) == {"cuda:0"}
+    assert torch.backends.cudnn.allow_tf32 == before

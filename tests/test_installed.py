@@ -72,4 +72,4 @@ def test_from_a_git_url(source, tmp_path):
     ).read_bytes()
     refused = fuzzgan(tmp_path, "check", "--model=net.py:build", "--data=nowhere")
     assert refused.returncode == 2
-    assert refused.stderr.startswith("error: Cannot read the data in nowhere")
+    assert refused.stderr.splitlines()[-1].startswith("error: Cannot read the data in nowhere")

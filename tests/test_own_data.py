@@ -13,18 +13,23 @@ from torchvision import datasets, transforms
 
 from benchmarks.lsun_archives import pack
 from fuzzgan.data.mnist_files import FILES
-from fuzzgan.data.own_store import decode_all, image_names, load_images, store_images
+from fuzzgan.data.own_store import image_names, load_images, store_images
 from fuzzgan.data.pictures import open_picture, planes
-from fuzzgan.data.selection import select_all, split_up
-from fuzzgan.data.settings import ReadingSettings
+from fuzzgan.data.selection import select_all
+from fuzzgan.data.settings import Framing, ReadingSettings
+from fuzzgan.data.splits import split_up
 from fuzzgan.errors import FuzzGANError
-from tests.making import encoded, idx_files, stripes
+from tests.making import decoded, encoded, idx_files, stripes
 
 READING = ReadingSettings(
     held_out_share=0.3, validation_share=0.5, max_train=9999, max_held_out=999
 )
 PIXELS = np.random.default_rng(0).integers(0, 256, (12, 6, 8, 3), np.uint8)
 LABELS = np.arange(12) % 3
+
+
+def noise(count):
+    return np.random.default_rng(count).integers(0, 256, (count, 6, 8, 3), np.uint8)
 
 
 def put(root, *names):
@@ -39,7 +44,7 @@ def listed(path, classes=None):
 
 
 def pixels_of(path, channels=3):
-    images = decode_all(select_all(path, None, READING), (channels, 6, 8), crop=False)
+    images = decoded(select_all(path, None, READING), (channels, 6, 8))
     return images.pixels.permute(0, 2, 3, 1).numpy(), images.labels.tolist()
 
 
@@ -82,13 +87,13 @@ def test_splits_as_data_sets_name_them(tmp_path):
 def test_a_token_validation_split_is_pooled_with_the_test_split(tmp_path):
     sizes = {"train": 50, "val": 4, "test": 96}
     arrays = {
-        f"{k}_{s}": v[np.arange(n) % 12]
+        f"{k}_{s}": v
         for s, n in sizes.items()
-        for k, v in (("x", PIXELS), ("y", LABELS))
+        for k, v in (("x", noise(n)), ("y", np.arange(n) % 3))
     }
     np.savez(tmp_path / "d.npz", **arrays)
     splits = split_up(select_all(tmp_path / "d.npz", None, READING), READING)
-    assert [len(split) for split in splits.values()] == [50, 50, 50]
+    assert [len(split) for split in splits.parts.values()] == [50, 50, 50]
 
 
 def test_a_class_may_be_called_train(tmp_path):
@@ -107,7 +112,7 @@ def test_a_circle_of_links_adds_no_images(tmp_path):
 
 def saved(tmp_path, image, name="x.png", **options):
     image.save(tmp_path / name, **options)
-    return np.asarray(open_picture(tmp_path / name))
+    return np.asarray(open_picture(tmp_path / name, lambda _: 65535))
 
 
 def test_each_mode_gives_what_a_person_sees(tmp_path):
@@ -123,7 +128,8 @@ def test_each_mode_gives_what_a_person_sees(tmp_path):
     assert saved(tmp_path, palette, transparency=0).tolist() == [[[255] * 3, [40, 50, 60]]]
     cyan = Image.new("CMYK", (1, 1), (255, 0, 0, 0))
     assert saved(tmp_path, cyan, "x.tiff").tolist() == [[[0, 255, 255]]]
-    assert planes(Image.new("L", (1, 1), 7), (3, 1, 1), False).ravel().tolist() == [7] * 3
+    framing = Framing(mode="stretch", scaled=(1, 1))
+    assert planes(Image.new("L", (1, 1), 7), (3, 1, 1), framing).ravel().tolist() == [7] * 3
 
 
 def test_exif_turns_a_photo_upright(tmp_path):
@@ -136,7 +142,9 @@ def test_exif_turns_a_photo_upright(tmp_path):
 
 def test_cropping_keeps_the_centre():
     image = Image.fromarray(np.array([[0, 0, 9, 9, 0, 0]] * 2, np.uint8))
-    assert planes(image, (1, 2, 2), crop=True).tolist() == [[[9, 9], [9, 9]]]
+    assert planes(image, (1, 2, 2), Framing(mode="cover", scaled=(2, 2))).tolist() == [
+        [[9, 9], [9, 9]]
+    ]
 
 
 def test_every_corrupt_image_is_named(tmp_path):
@@ -231,9 +239,7 @@ def test_idx_files_packed_or_not(tmp_path):
         if part.startswith("train"):
             (tmp_path / FILES[part]).write_bytes(content)
     train = select_all(tmp_path, None, READING).of_split("train")
-    assert torch.equal(
-        decode_all(train, (1, 12, 12), False).pixels, stripes(20, (1, 12, 12), 4).pixels
-    )
+    assert torch.equal(decoded(train, (1, 12, 12)).pixels, stripes(20, (1, 12, 12), 4).pixels)
     (file := tmp_path / FILES["train_images"]).write_bytes(file.read_bytes()[:-1])
     with pytest.raises(FuzzGANError, match="cut short"):
         pixels_of(tmp_path)
@@ -252,15 +258,18 @@ def test_lsun_lmdbs(tmp_path):
 @given(counts=st.lists(st.integers(4, 60), min_size=2, max_size=5))
 def test_splits_share_nothing_and_keep_the_classes_in_proportion(tmp_path_factory, counts):
     labels = np.repeat(np.arange(len(counts)), counts)
-    np.savez(path := tmp_path_factory.mktemp("d") / "d.npz", x=PIXELS[labels], y=labels)
+    np.savez(path := tmp_path_factory.mktemp("d") / "d.npz", x=noise(len(labels)), y=labels)
     splits = split_up(select_all(path, None, READING), READING)
-    assert sorted(row for s in splits.values() for row in s.rows[:, 1]) == list(range(len(labels)))
+    assert sorted(row for s in splits.parts.values() for row in s.rows[:, 1]) == list(
+        range(len(labels))
+    )
     kept = np.bincount(splits["train"].labels, minlength=len(counts))
     assert np.abs(kept - 0.7 * np.array(counts)).max() <= 1.5
 
 
 def stored(folder, path, shape=(3, 6, 8)):
-    return store_images(folder, split_up(select_all(path, None, READING), READING), shape, False)
+    splits = split_up(select_all(path, None, READING), READING)
+    return store_images(folder, splits, shape, Framing(mode="stretch", scaled=shape[1:]))
 
 
 def test_the_store_keeps_each_image_with_its_name_and_follows_changes(tmp_path):
@@ -273,7 +282,7 @@ def test_the_store_keeps_each_image_with_its_name_and_follows_changes(tmp_path):
         assert images.labels.tolist() == LABELS[numbers].tolist()
     (root / "a/0.png").touch()
     assert stored(tmp_path, root) == manifest
-    shutil.copy(root / "a/3.png", root / "a/0.png")
+    Image.fromarray(noise(1)[0]).save(root / "a/0.png")
     assert stored(tmp_path, root)["store"] != manifest["store"]
 
 
@@ -283,7 +292,11 @@ def test_grey_images_keep_one_channel_for_a_colour_model(tmp_path):
 
 
 def test_data_never_has_to_fit_in_memory(tmp_path):
-    images = np.broadcast_to(np.uint8(7), (6000, 128, 128))
+    images = np.full((6000, 128, 128), 7, np.uint8)
+    images[:, :16, :16] += np.random.default_rng(0).integers(0, 200, (6000, 1, 16), np.uint8)
+    images[:, 16:32] += (
+        np.random.default_rng(1).integers(0, 200, (6000, 1, 8), np.uint8).repeat(16, 2)
+    )
     np.savez_compressed(tmp_path / "d.npz", x=images, y=np.arange(6000) % 2)
     tracemalloc.start()
     data = load_images(tmp_path, stored(tmp_path, tmp_path / "d.npz", (1, 128, 128)))

@@ -1,6 +1,7 @@
-import warnings
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from torch import nn
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.networks.weights import fingerprint
 from fuzzgan.target.fitting import choose_size, fit
+from fuzzgan.target.heads import likely_heads
 from fuzzgan.target.layers import find_layers
 from fuzzgan.target.loading import load_model
 from fuzzgan.target.model import Target
@@ -19,13 +21,16 @@ from fuzzgan.training.aim import Aim
 from fuzzgan.validity.kinship import related
 from tests import models
 
-SHAPE = (3, 12, 18)
+SHAPE, CPU = (3, 12, 18), torch.device("cpu")
 IMAGES = torch.rand(5, *SHAPE, generator=torch.Generator().manual_seed(0))
 
 
 def target_of(model, classes=3, **options):
     settings = ModelSettings(model="test", **options)
-    network = fit(settings, load_model(settings, Path(), model), SHAPE[1:], IMAGES, classes)
+    choose = partial(likely_heads, classes=[classes], name=settings.output)
+    network = fit(
+        settings, load_model(settings, Path(), model, CPU).model, SHAPE[1:], IMAGES, choose
+    )
     return Target(network, find_layers(network, IMAGES, settings.layers), SHAPE)
 
 
@@ -111,7 +116,7 @@ def test_layers_are_chosen_by_name_or_pattern():
             "probabilities",
         ),
         (lambda x: x.log_softmax(1), "log-probabilities"),
-        (lambda x: (x, -x), "logits"),
+        (lambda x: (x.softmax(1), x, x), "logits"),
         (lambda x: (x.repeat(1, 4), x), "logits"),
         (lambda x: {"loss": x.sum(), "aux": -x, "logits": x}, "logits"),
         (lambda x: models.Outputs(-x, x), "logits"),
@@ -121,7 +126,7 @@ def test_layers_are_chosen_by_name_or_pattern():
 def test_any_form_of_output_gives_the_same_probabilities(finish, kind):
     model = models.Wrapped(finish)
     network = target_of(model).network
-    assert network.reading.kind == kind
+    assert [head.kind for head in network.heads] == [kind]
     torch.testing.assert_close(network(IMAGES).softmax(1), model.body(IMAGES).softmax(1))
 
 
@@ -172,8 +177,10 @@ def test_sizes_as_people_type_them(size):
     assert ModelSettings(model="test", size=size).size == (96, 128)
 
 
-def loaded(folder, spec="tests.models:plain", weights=None):
-    return load_model(ModelSettings(model=spec, weights=weights), folder)
+def loaded(folder, spec="tests.models:plain", weights=None, **options):
+    return load_model(
+        ModelSettings(model=spec, weights=weights, **options), folder, None, CPU
+    ).model
 
 
 def prefixed(prefix, state):
@@ -266,12 +273,14 @@ def test_timms_model_takes_its_classes_and_channels_from_the_weights(tmp_path):
     model = timm.create_model("test_vit", num_classes=3, in_chans=1, img_size=(16, 32))
     save_file(prefixed("module.", model.state_dict()), tmp_path / "w.safetensors")
     settings = ModelSettings(model="timm:test_vit", weights="w.safetensors", size="16x32")
-    assert fingerprint(load_model(settings, tmp_path)) == fingerprint(model)
+    assert fingerprint(load_model(settings, tmp_path, None, CPU).model) == fingerprint(model)
 
 
 def test_torchscript_is_refused_in_every_form(tmp_path):
-    with warnings.catch_warnings(action="ignore"):
-        (script := torch.jit.trace(models.plain(), IMAGES)).save(tmp_path / "s.pt")
+    """PyTorch can no longer write it, so these have only its marks."""
+    with ZipFile(tmp_path / "s.pt", "w") as archive:
+        archive.writestr("s/constants.pkl", b"")
+    nn.Module.__init__(script := object.__new__(torch.jit.ScriptModule))
     for load in (
         lambda: loaded(tmp_path, "s.pt"),
         lambda: loaded(tmp_path, weights="s.pt"),

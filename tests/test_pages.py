@@ -18,7 +18,7 @@ from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.study.answers import read_answers
 from fuzzgan.study.design import draw_study
 from fuzzgan.web import faults
-from fuzzgan.web.faults import Verdicts, write_faults_page
+from fuzzgan.web.faults import write_faults_page
 from fuzzgan.web.study import write_study_page
 from tests.browsers import PHONE, download, fits_its_width, rate
 from tests.making import findings_of, stripes
@@ -96,14 +96,11 @@ def test_a_double_click_or_a_second_tab_spoils_no_answer(study, tab):
 
 
 def browser_for(folder, target, count, classes=NAMES):
-    """Odd tests are confirmed, and the auditor doubts each test more than the one before."""
-    about = {"criterion": "nc", "problems": ["<b>weak</b>"]}
+    """The auditor doubts each test more than the one before."""
+    about = {"criterion": "nc", "problems": ["<b>weak</b>", "dim"]}
     tests, sources = stripes(count, (3, 13, 18), 3), [f"<i>{n}.png" for n in range(count)]
     save_suite(folder / "s #1", findings_of(tests, target), target, classes, about, sources)
-    verdicts = Verdicts(
-        [1 - row / count for row in range(count)], list(range(1, count, 2)), ["dim"]
-    )
-    write_faults_page(NAMES[0], suite := load_suite(folder / "s #1"), verdicts, folder / "report")
+    write_faults_page(NAMES[0], suite := load_suite(folder / "s #1"), folder / "report")
     return folder / "report/faults.html", suite
 
 
@@ -131,8 +128,6 @@ def test_the_matrix_and_the_layers_filter_the_pictures(tmp_path, target, tab):
         f"{NAMES[1]} → {NAMES[2]}",
         *("model 75.0%", "referee 100.0%", "auditor 96.8%", "neuron conv1:1", "from <i>1.png"),
     ]
-    page.get_by_label("Show").select_option("unconfirmed")
-    assert shown(page) == suite.files[4::6]
     page.get_by_text("Clear filters").click()
     page.get_by_role("button", name="pool1 12.5% of 4").click()
     page.get_by_label("Order").select_option("doubt")

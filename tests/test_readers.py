@@ -16,7 +16,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from numpy.lib import format as npy
 
-from fuzzgan.data.own_store import decode_all
 from fuzzgan.data.selection import select_all
 from fuzzgan.data.settings import ReadingSettings
 from fuzzgan.data.wheel import to_idx
@@ -31,7 +30,7 @@ from fuzzgan.params import check_params
 from fuzzgan.settings import read_params
 from fuzzgan.study.answers import read_answers
 from fuzzgan.training import checkpoint
-from tests.making import ROOT, encoded, findings_of
+from tests.making import ROOT, decoded, encoded, findings_of
 from tests.test_study import CLEAN, KEY
 
 READING = ReadingSettings(held_out_share=0.3, validation_share=0.5, max_train=99, max_held_out=99)
@@ -50,7 +49,7 @@ DAMAGE = st.lists(
 
 
 def read_data(path):
-    return decode_all(select_all(path, None, READING), (3, 8, 8), crop=False)
+    return decoded(select_all(path, None, READING), (3, 8, 8))
 
 
 def zipped(path, **members):

@@ -15,8 +15,18 @@ STAGES = {
 }
 # Each may import only from those before it.
 ORDER = [
-    *("errors", "files", "spreadsheet", "settings", "compute", "devices", "data", "imaging"),
-    *("networks", "target", "coverage", "validity", "training", "fuzzing", "baselines"),
+    *("errors", "files", "spreadsheet", "settings", "compute", "torch_state", "devices"),
+    *(
+        "data",
+        "imaging",
+        "networks",
+        "target",
+        "coverage",
+        "validity",
+        "training",
+        "fuzzing",
+        "baselines",
+    ),
     *("evaluation", "study", "own/settings", "params", "own", "web", "report", "workflow"),
     *("api", "__init__", "cli"),
     "__main__",
@@ -63,11 +73,11 @@ def test_only_the_report_depends_on_report_code():
     assert users == ["report", "summary", "own_report"]
 
 
-def test_only_scoring_sees_the_auditor():
+def test_only_the_suites_last_filter_and_scoring_see_the_auditor():
     users = [
         name for name, stage in STAGES.items() if any("weights/auditor" in d for d in stage["deps"])
     ]
-    assert users == ["error_rate", "own_audit"]
+    assert users == ["fuzz", "error_rate", "own_fuzz", "own_audit"]
 
 
 def test_imports_run_one_way():

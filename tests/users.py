@@ -16,7 +16,8 @@ SHAPE = (12, 18)
 SMALL = {
     "referee": {"steps": 120, "width": 8, "augmentation": 0.25, "batch_size": 32},
     "auditor": {"steps": 120, "width": 8, "augmentation": 0.25, "batch_size": 32},
-    "refereed": {"steps": 20, "edit": {"rounds": 3, "width": 8, "bounds": {"max_warp": 0.1}}},
+    "validity": {"confidence": 0.6},
+    "refereed": {"steps": 40, "edit": {"rounds": 3, "width": 8, "bounds": {"max_warp": 0.1}}},
     "coverage": {"range_images": 10},
     "fuzz": {"min_tests": 20, "max_tests": 20, "max_attempts": 1000},
     "retrain": {"epochs": 10, "batch_size": 32, "learning_rate": 0.01, "repeats": 5},

@@ -141,7 +141,7 @@ def _spent(stage: Stage, *steps: str) -> float:
 def race(run: Path | None, faults: int) -> tuple[list[list[str]], str]:
     """The table's rows, and a sentence on the fixed costs."""
     fuzzer = fuzzer_of(stage := stage_of(run))
-    panel, _ = assemble_panel(stage, data := fuzzer.data)
+    panel = assemble_panel(stage, data := fuzzer.data)
     batch = stage.settings("fuzz", FuzzSettings).batch_size
     pool = usable_seeds(data.validation + data.test, panel.target, panel.referee)
     ours, courses = fuzzer.method, defaultdict[str, list[Course]](list)

@@ -27,9 +27,11 @@ def _work(stage: Stage, tests: int) -> tuple[float, int, dict[str, Callable[[], 
     points = fuzzer.referee.points(found[0].tests.pixels)
     kept = int(NearDuplicates(fuzzer.radius).keep(points).sum())
 
+    auditor = fuzzer.check_auditor()
+
     def save() -> None:
         shutil.rmtree(suite, ignore_errors=True)
-        fuzzer.save(suite, found[0], [])
+        fuzzer.save(suite, found[0], [], auditor)
 
     return (
         drawing,

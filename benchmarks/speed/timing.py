@@ -7,9 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from statistics import median
-from typing import TypeVar
 
-T = TypeVar("T")
 REPEATS = 5
 # A contestant that has had this long gets no further turn.
 MAX_SECONDS = 30
@@ -31,12 +29,12 @@ def medians(contestants: Mapping[str, Callable[[], object]]) -> dict[str, float]
     return {name: median(seconds) for name, seconds in taken.items()}
 
 
-def _with_peak(job: Callable[[], T]) -> tuple[T, str]:
+def _with_peak[T](job: Callable[[], T]) -> tuple[T, str]:
     result, peak = job(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return result, f"{peak / (1e9 if sys.platform == 'darwin' else 1e9 / 1024):.2f} GB"
 
 
-def apart(job: Callable[[], T]) -> tuple[T, str]:
+def apart[T](job: Callable[[], T]) -> tuple[T, str]:
     """The job's result, and the peak memory of the new process that ran it."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(_with_peak, job).result()

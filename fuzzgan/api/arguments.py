@@ -1,13 +1,16 @@
 """What the API's functions take, and how it becomes settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import wraps
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+import torch
 from torch import nn
 
+from fuzzgan.data.settings import Interpolation
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.params import split_changes
 from fuzzgan.settings import (
@@ -19,7 +22,8 @@ from fuzzgan.settings import (
     validate,
 )
 from fuzzgan.target.loading import IN_MEMORY
-from fuzzgan.target.settings import Resize
+from fuzzgan.target.settings import ChannelOrder
+from fuzzgan.torch_state import restoring_settings
 
 Place = str | PathLike[str]
 Places = Place | Sequence[Place]
@@ -33,7 +37,9 @@ class Model:
 
     `source` is a module, "file.py:name", "package.module:name" or "timm:NAME". `mean` and `std`
     apply to pixels in [0, 1]. `size` is a side, or a height and a width. `layers` are names of
-    modules, or patterns such as "layer4.*".
+    modules, or patterns such as "layer4.*". `resize` may be the size before a centre crop, as
+    torchvision's Resize takes it. `output` names one of several heads, and `weights_key` one of
+    several sets of weights in a checkpoint.
     """
 
     source: nn.Module | str
@@ -41,11 +47,34 @@ class Model:
     mean: float | Sequence[float] | None = None
     std: float | Sequence[float] | None = None
     size: int | Sequence[int] | None = None
-    resize: Resize = "stretch"
+    resize: Literal["stretch", "crop"] | int | Sequence[int] | None = None
     layers: Sequence[str] | None = None
+    interpolation: Interpolation | None = None
+    channel_order: ChannelOrder | None = None
+    output: str | int | None = None
+    weights_key: str | None = None
 
 
 AnyModel = Model | nn.Module | str
+
+
+def entry_point[**P, R](function: Callable[P, R]) -> Callable[P, R]:
+    """It leaves PyTorch's settings as it found them, and names a lack of memory."""
+
+    @wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> R:
+        try:
+            with restoring_settings():
+                return function(*arguments, **options)
+        except (MemoryError, RuntimeError) as error:
+            lacks_memory = isinstance(error, MemoryError | torch.OutOfMemoryError)
+            if not lacks_memory and "can't allocate memory" not in str(error):
+                raise
+            raise FuzzGANError(
+                f"Out of memory: {error!s:.200}\nLower any count or size that you have raised."
+            ) from error
+
+    return call
 
 
 def described(model: AnyModel) -> tuple[dict[str, Any], nn.Module | None]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import nn
 
-from fuzzgan.api.arguments import Place, Places, Settings, only, paths
+from fuzzgan.api.arguments import Place, Places, Settings, entry_point, only, paths
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import require_vacant, require_writable
 from fuzzgan.params import split_changes
@@ -34,6 +34,7 @@ def _open(
     return open_run(Path(folder), general, given), changes
 
 
+@entry_point
 def fuzz(
     run: Place,
     out: Place,
@@ -54,6 +55,7 @@ def fuzz(
     return fuzz_more(stage, Path(out), count, only(changes, "fuzz", "coverage"))
 
 
+@entry_point
 def retrain(
     run: Place,
     out: Place,
@@ -68,7 +70,7 @@ def retrain(
 
     Tests with wrong labels are left out, as for `replay`.
     """
-    if Path(out).suffix != ".safetensors" or Path(out).exists():
+    if Path(out).suffix != ".safetensors" or Path(out).exists(follow_symlinks=False):
         raise FuzzGANError(f"{out} should be a new file whose name ends in .safetensors.")
     require_writable(Path(out))
     stage, changes = _open(run, model, referee, settings)

@@ -9,14 +9,17 @@ from fuzzgan.api.arguments import (
     Places,
     Settings,
     described,
+    entry_point,
     general_and_rest,
     only,
     paths,
 )
 from fuzzgan.coverage.settings import CoverageSettings, CriterionName
+from fuzzgan.data.classes import ClassList, class_list
 from fuzzgan.devices import set_up
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.evaluation.replay import Replay, write_junit
+from fuzzgan.evaluation.junit import require_junit_place, write_junit
+from fuzzgan.evaluation.replay import Replay
 from fuzzgan.own.measuring import Coverage, coverage_of
 from fuzzgan.own.replaying import replay_on
 from fuzzgan.own.settings import Policy
@@ -29,12 +32,13 @@ from fuzzgan.settings import (
 from fuzzgan.target.settings import ModelSettings
 
 
+@entry_point
 def replay(
     suite: Place,
     model: AnyModel,
     *,
     min_accuracy: float | None = None,
-    classes: Sequence[str] | None = None,
+    classes: ClassList | None = None,
     wrong_labels: Places = (),
     junit: Place | None = None,
     settings: Settings = None,
@@ -48,13 +52,17 @@ def replay(
     (general, changes), (fields, given) = general_and_rest(None, settings), described(model)
     only(changes, "device")
     checked = validate(ModelSettings, fields)
+    names = None if classes is None else class_list(classes)
+    if junit:
+        require_junit_place(Path(junit))
     lists, compute = paths(wrong_labels), set_up(general)
-    result = replay_on(Path(suite), lists, checked, given, classes, min_accuracy, compute)
+    result = replay_on(Path(suite), lists, checked, given, names, min_accuracy, compute)
     if junit:
         write_junit(result, Path(junit))
     return result
 
 
+@entry_point
 def measure_coverage(
     model: AnyModel,
     data: Place,

@@ -1,13 +1,22 @@
 """Checking a model, and running on it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from os import fspath
 from pathlib import Path
+from typing import Any
 
-from fuzzgan.api.arguments import AnyModel, Place, Settings, described, general_and_rest
+from fuzzgan.api.arguments import (
+    AnyModel,
+    Place,
+    Settings,
+    described,
+    entry_point,
+    general_and_rest,
+)
+from fuzzgan.data.classes import ClassList, class_list
 from fuzzgan.data.own_store import stamp_of
+from fuzzgan.devices import choose_device
 from fuzzgan.errors import FuzzGANError, warn
 from fuzzgan.files import read_json, require_writable
 from fuzzgan.networks.weights import fingerprint
@@ -47,6 +56,10 @@ class Check:
     start: str
     reason: str
     notes: list[str]
+    framing: dict[str, Any]
+    channel_order: str
+    head: str
+    device: str
 
 
 @dataclass(frozen=True)
@@ -66,13 +79,15 @@ class Run:
     confirmed_share: float
     already_wrong: int | None
     problems: list[str]
+    notes: list[str]
+    device: str
 
 
 def _inspect(
     model: AnyModel,
     data: Place,
     out: Path,
-    classes: Sequence[str] | None,
+    classes: ClassList | None,
     referee: AnyModel | None,
     budget: Budget | None,
     settings: Settings,
@@ -80,17 +95,19 @@ def _inspect(
     general, changes = general_and_rest(budget, settings)
     fields, target = described(model)
     judge_fields, judge = (None, None) if referee is None else described(referee)
-    fields |= {"data": fspath(data), "classes": classes, "referee": judge_fields, "set": changes}
+    names = None if classes is None else class_list(classes)
+    fields |= {"data": fspath(data), "classes": names, "referee": judge_fields, "set": changes}
     stage = stage_in(out, "own", general, Path())
     stage.given = {k: v for k, v in {"target": target, "referee": judge}.items() if v is not None}
     return stage, inspect(stage, validate(OwnSubject, fields), default_params())
 
 
+@entry_point
 def check(
     model: AnyModel,
     data: Place,
     *,
-    classes: Sequence[str] | None = None,
+    classes: ClassList | None = None,
     referee: AnyModel | None = None,
     settings: Settings = None,
 ) -> Check:
@@ -99,11 +116,11 @@ def check(
     found, plan, network = inspection.found, inspection.plan, inspection.found.network
     return Check(
         classes=found.classes,
-        images={name: len(split) for name, split in found.splits.items()},
+        images={name: len(split) for name, split in found.splits.parts.items()},
         shape=found.target.shape,
         mean=network.preprocessing.mean,
         std=network.preprocessing.std,
-        outputs=network.reading.kind,
+        outputs=network.head.kind,
         layers=found.target.sizes_by_layer,
         accuracy=found.accuracy,
         sample=len(found.sample),
@@ -111,6 +128,10 @@ def check(
         start=plan.start,
         reason=plan.reason,
         notes=found.notes,
+        framing=found.framing.model_dump(),
+        channel_order=network.preprocessing.channel_order,
+        head=network.head.name,
+        device=str(found.target.device),
     )
 
 
@@ -127,16 +148,19 @@ def _finished(stage: Stage, folder: Path) -> Run:
         confirmed=audit["suite"]["confirmed"],
         confirmed_share=audit["candidates"]["confirmed"],
         already_wrong=None if wrong is None else len(wrong),
-        problems=summary["problems"] + audit["problems"],
+        problems=summary["problems"],
+        notes=stage.about_target().get("notes", []),
+        device=str(choose_device(stage.general.device)),
     )
 
 
+@entry_point
 def run(
     model: AnyModel,
     data: Place,
     out: Place,
     *,
-    classes: Sequence[str] | None = None,
+    classes: ClassList | None = None,
     referee: AnyModel | None = None,
     budget: Budget | None = None,
     settings: Settings = None,
@@ -149,9 +173,9 @@ def run(
     warn(found.notes)
     networks = [network for network in (found.network, found.referee) if network is not None]
     inputs = (
-        [(fingerprint(n.model), n.preprocessing) for n in networks],
+        [(fingerprint(n.model), n.preprocessing, n.head.name) for n in networks],
         found.target.layers,
-        stamp_of(found.splits, found.target.shape, found.subject.resize == "crop"),
+        stamp_of(found.splits, found.target.shape, found.framing),
         (inspection.plan.recipe, inspection.plan.start),
     )
     answered = [row for network in networks for row in answers(network, found.sample[:4])]
@@ -160,6 +184,7 @@ def run(
     return _finished(stage, folder)
 
 
+@entry_point
 def run_subject(
     subject: str, out: Place, *, budget: Budget | None = None, settings: Settings = None
 ) -> Run:

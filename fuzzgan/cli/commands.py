@@ -6,7 +6,6 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -15,7 +14,9 @@ import fuzzgan
 from fuzzgan.cli.text import describe
 from fuzzgan.errors import FuzzGANError
 
-OWN_OPTIONS = ("model", "weights", "mean", "std", "size", "resize", "layers", "data", "classes")
+INPUT_OPTIONS = ("weights", "weights_key", "output", "channel_order", "mean", "std", "size")
+DATA_OPTIONS = ("resize", "interpolation", "layers")
+OWN_OPTIONS = ("model", "data", "classes", *INPUT_OPTIONS, *DATA_OPTIONS)
 
 
 def _listed(values: list[str] | None) -> Any:
@@ -25,27 +26,20 @@ def _listed(values: list[str] | None) -> Any:
 
 def _classes(options: Namespace) -> Any:
     values = options.classes
-    if not values or len(values) > 1 or "," in values[0]:
-        return _listed(values)
-    try:
-        lines = Path(values[0]).read_text("utf-8-sig").splitlines()
-    except (OSError, UnicodeDecodeError) as error:
-        raise FuzzGANError(
-            f"--classes needs several names, or a UTF-8 file of them: {error}"
-        ) from error
-    return [line.strip() for line in lines if line.strip()]
+    return values[0] if values and len(values) == 1 else _listed(values)
 
 
 def _model(options: Namespace, role: str = "model") -> Any:
     prefix = "" if role == "model" else f"{role}_"
-    given = {key: getattr(options, prefix + key) for key in ("weights", "mean", "std", "size")}
+    given = {key: getattr(options, prefix + key) for key in INPUT_OPTIONS}
     if getattr(options, role) is None:
         if any(given.values()):
             raise FuzzGANError(f"--{role} is missing.")
         return None
     given |= {key: " ".join(given[key]) for key in ("mean", "std", "size") if given[key]}
     if role == "model" and "layers" in options:
-        given |= {"layers": _listed(options.layers), "resize": options.resize or "stretch"}
+        given |= {key: getattr(options, key) for key in DATA_OPTIONS}
+        given["layers"] = _listed(options.layers)
     return fuzzgan.Model(getattr(options, role), **given)
 
 

@@ -1,7 +1,5 @@
 """The command's entry point and exit status."""
 
-import atexit
-import gc
 import sys
 import traceback
 from argparse import Namespace
@@ -22,7 +20,6 @@ def _execute(options: Namespace) -> bool:
 
 def main(argv: Sequence[str] | None = None) -> None:
     options = build_parser().parse_args(argv)
-    atexit.register(gc.freeze)  # Searching PyTorch's objects for garbage would only delay the exit.
     try:
         passed = guarded(lambda: _execute(options))
     except Exception:

@@ -1,15 +1,27 @@
 """The command line. It imports nothing slow, so that help and mistakes are answered at once."""
 
 from argparse import ArgumentParser
-from importlib.metadata import version
 from typing import Any
+
+from fuzzgan import __version__
 
 MODEL_FORMS = "file.py:name, package.module:name or timm:NAME"
 
 
 def _input(parser: Any, prefix: str = "") -> None:
     add = parser.add_argument
-    add(f"--{prefix}weights", metavar="FILE", help="a .safetensors file or a state dict")
+    add(
+        f"--{prefix}weights",
+        metavar="FILE",
+        help="a .safetensors file, a checkpoint, or a save_pretrained folder",
+    )
+    add(
+        f"--{prefix}weights-key",
+        metavar="KEY",
+        help="one of a checkpoint's sets, such as model_ema",
+    )
+    add(f"--{prefix}output", metavar="NAME", help="one of the model's outputs, by key or from 0")
+    add(f"--{prefix}channel-order", choices=("rgb", "bgr"), help="default: rgb")
     add(f"--{prefix}mean", nargs="+", metavar="M", help="for pixels in [0, 1]: one value or three")
     add(f"--{prefix}std", nargs="+", metavar="S", help="likewise")
     add(
@@ -26,13 +38,22 @@ def _model(parser: ArgumentParser, required: bool = True, reads_data: bool = Tru
     _input(group)
     if reads_data:
         add = group.add_argument
-        add("--resize", choices=("stretch", "crop"), help="to that size (default: stretch)")
+        add(
+            "--resize",
+            metavar="HOW",
+            help="stretch or crop to that size, or scale to 256 (shorter side) or 256x256 and crop "
+            "the centre (default: stretch, or as timm does)",
+        )
+        add("--interpolation", metavar="NAME", help="bilinear (default), bicubic, nearest, lanczos")
         add("--layers", nargs="+", metavar="NAME", help="whose neurons count; patterns work")
 
 
 def _classes(parser: Any) -> None:
     parser.add_argument(
-        "--classes", nargs="+", metavar="NAME", help="in the model's order: a,b,c or a text file"
+        "--classes",
+        nargs="+",
+        metavar="NAME",
+        help="in the model's order: a,b,c, or a text or JSON file",
     )
 
 
@@ -79,7 +100,7 @@ def build_parser() -> ArgumentParser:
         description="Find the images that a PyTorch classifier gets wrong.",
         epilog="Exit status: 0, 1 for a failed gate, 2 for bad input.",
     )
-    parser.add_argument("--version", action="version", version=f"fuzzgan {version('fuzzgan')}")
+    parser.add_argument("--version", action="version", version=f"fuzzgan {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str) -> ArgumentParser:

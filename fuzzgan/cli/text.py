@@ -1,6 +1,7 @@
 """Each result as text for a person."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import singledispatch
 
 from tabulate import tabulate
@@ -26,14 +27,30 @@ def describe(result: object) -> str:
     raise NotImplementedError(type(result))
 
 
+def _framing(result: fuzzgan.Check) -> str:
+    mode, scaled = result.framing["mode"], tuple(result.framing["scaled"])
+    how = {"stretch": "stretched to", "cover": "scaled to cover", "within": "scaled to fit"}[mode]
+    crop = "" if (mode, scaled) == ("stretch", result.shape[1:]) else ", then the centre"
+    return f"{how} {scaled[0]}x{scaled[1]} ({result.framing['interpolation']}){crop}"
+
+
+def _remarks(notes: list[str], problems: Sequence[str] = ()) -> list[str]:
+    return [*(f"Note: {note}" for note in notes), *(f"Warning: {each}" for each in problems)]
+
+
 @describe.register
 def _check(result: fuzzgan.Check) -> str:
     neurons = sum(result.layers.values())
+    order = f"{result.channel_order}, " if result.shape[0] == 3 else ""
     rows: list[tuple[str, ...]] = [
         ("Images", ", ".join(f"{count:,} {split}" for split, count in result.images.items())),
         ("Classes", f"{len(result.classes):,}: {some(result.classes, 12)}"),
-        ("Input", f"{'x'.join(map(str, result.shape))}, {_normalisation(result.mean, result.std)}"),
-        ("Output", result.outputs),
+        (
+            "Input",
+            f"{'x'.join(map(str, result.shape))}, {order}{_normalisation(result.mean, result.std)}",
+        ),
+        ("Resizing", _framing(result)),
+        ("Output", f"{result.head}: {result.outputs}" if result.head else result.outputs),
         ("Accuracy", f"{result.accuracy:.1%} of {result.sample:,} images"),
         ("Layers", f"{len(result.layers)}, with {neurons:,} neurons: {some(result.layers, 6)}"),
         ("Recipe", f"{result.recipe}, from {STARTS[result.start]}: {result.reason}"),
@@ -45,7 +62,7 @@ def _check(result: fuzzgan.Check) -> str:
 @describe.register
 def _run(result: fuzzgan.Run) -> str:
     lines = [
-        f"{result.confirmed:,} distinct, confirmed faults in {result.tests:,} tests, "
+        f"{result.tests:,} distinct, confirmed faults, "
         f"from {STARTS[result.start]}. {result.confirmed_share:.1%} of candidates were confirmed."
     ]
     if result.already_wrong is not None:
@@ -61,7 +78,7 @@ def _run(result: fuzzgan.Run) -> str:
 @describe.register
 def _fuzzed(result: fuzzgan.Fuzzed) -> str:
     return (
-        f"{result.confirmed:,} distinct, confirmed faults in {result.tests:,} tests, from "
+        f"{result.tests:,} distinct, confirmed faults, from "
         f"{result.attempts:,} attempts. {result.criterion.upper()}: "
         f"{covered(result.coverage, result.criterion)}.\n"
         f"Suite:  {result.suite}\nBrowse: {result.browser}"
@@ -82,6 +99,7 @@ def _replay(result: fuzzgan.Replay) -> str:
         f"The weights are {'those' if result.same_model else 'not those'} that the suite was made "
         f"for. Input: {_normalisation(result.mean, result.std)}.",
         *_left_out(len(result.left_out)),
+        *_remarks(result.notes, result.problems),
     ]
     if rows:
         lines += ["", _table(rows, ("Class", "Read as", "Tests"))]
@@ -102,7 +120,14 @@ def _coverage(result: fuzzgan.Coverage) -> str:
     rows.append(("all", f"{sum(result.layers.values()):,}", *totals))
     header = ("Layer", "Neurons", *(name.upper() for name in result.criteria))
     skipped = (f"{name.upper()} was not run: {why}." for name, why in result.not_run.items())
-    return "\n".join([f"Coverage of {result.images:,} images:", _table(rows, header), *skipped])
+    return "\n".join(
+        [
+            f"Coverage of {result.images:,} images:",
+            _table(rows, header),
+            *skipped,
+            *_remarks(result.notes),
+        ]
+    )
 
 
 @describe.register

@@ -8,7 +8,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from fuzzgan.errors import FuzzGANError
 from fuzzgan.target.model import Observation
+
+# Aiming keeps some tens of bytes for each.
+MAX_GOALS = 100_000_000
 
 
 class Criterion(ABC):
@@ -21,7 +25,12 @@ class Criterion(ABC):
 
     def __init__(self, layer_sizes: Sequence[int], cells: int = 1) -> None:
         self.layer_sizes, self.cells = list(layer_sizes), cells
-        self.covered = np.zeros(sum(layer_sizes) * cells, bool)
+        if (goals := sum(layer_sizes) * cells) > MAX_GOALS:
+            raise FuzzGANError(
+                f"The neurons would have {goals:,} sections, and the limit is {MAX_GOALS:,}. "
+                "Lower coverage.sections, or choose fewer --layers."
+            )
+        self.covered = np.zeros(goals, bool)
 
     @abstractmethod
     def read(self, seen: Observation) -> Tensor:

@@ -1,7 +1,10 @@
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
 
 from fuzzgan.settings import Count, Section, Share, Weight
 
+MAX_SECTIONS = 100_000
 CriterionName = Literal["nc", "kmnc", "nbc", "snac", "tknc", "nlc"]
 CRITERIA: tuple[CriterionName, ...] = get_args(CriterionName)
 
@@ -10,7 +13,7 @@ class CoverageSettings(Section):
     criterion: CriterionName
     keep: Literal["all", "gains"]
     threshold: Share
-    sections: Count
+    sections: Annotated[Count, Field(le=MAX_SECTIONS)]
     boundary_sigmas: Weight
     top: Count
     range_images: Count

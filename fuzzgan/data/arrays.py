@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzgan.data.listing import Part, Raw
-from fuzzgan.data.pictures import MAX_PIXELS, to_bytes
+from fuzzgan.data.pictures import MAX_PIXELS
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import gigabytes
 
@@ -83,21 +83,6 @@ def _labels(stream: Stream) -> list[str]:
     return [str(value) for value in values.astype(np.int64).ravel().tolist()]
 
 
-def _white(stream: Stream) -> int:
-    """The value of a white pixel. Only uint8 says that by itself."""
-    if stream.dtype == np.uint8:
-        return 255
-    ends = np.array([(block.min(), block.max()) for block in stream.blocks()], np.float64)
-    low, high = ends.min(), ends.max()
-    fitting = [white for white in (1, 255, 65535) if low >= -1e-3 and high <= white + 1e-3]
-    if not fitting or (stream.dtype.kind == "f" and 1.001 < high < 16):
-        raise FuzzGANError(
-            f"The pixels in {stream.name} run from {low:.3g} to {high:.3g}. Save them as 0 to 1 "
-            "or 0 to 255, and give the normalisation with --mean and --std."
-        )
-    return fitting[0]
-
-
 def array_part(split: str | None, images: Stream, labels: Stream) -> Part:
     shape = images.shape
     channels_first = len(shape) == 4 and shape[3] not in (1, 3, 4)
@@ -114,13 +99,13 @@ def array_part(split: str | None, images: Stream, labels: Stream) -> Part:
         raise FuzzGANError(
             f"{images.name} has {shape[0]:,} images, and {labels.name} the shape {labels.shape}."
         )
-    names, white = _labels(labels), _white(images)
+    names = _labels(labels)
 
     def read(rows: Sequence[int]) -> Iterator[Raw]:
         done = start = 0
         for block in images.blocks():
             while done < len(rows) and rows[done] < start + len(block):
-                image = to_bytes(block[rows[done] - start], white)
+                image = block[rows[done] - start]
                 yield image.transpose(1, 2, 0) if channels_first else image
                 done += 1
             start += len(block)

@@ -16,8 +16,15 @@ def _is_image(name: str) -> bool:
     return _is_visible(name) and name.lower().endswith(EXTENSIONS)
 
 
+def _is_ours(folder: Path) -> bool:
+    """A run or a suite that was written beside the classes is not one of them."""
+    marks = (("run.json", ".fuzzgan.lock"), ("run.json", "work"), ("summary.json", "manifest.csv"))
+    return any(all((folder / name).exists() for name in names) for names in marks)
+
+
 def subfolders(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if _is_visible(path.name) and path.is_dir())
+    found = (path for path in folder.iterdir() if _is_visible(path.name) and path.is_dir())
+    return sorted(path for path in found if not _is_ours(path))
 
 
 def _holds_images(folder: Path) -> bool:
@@ -41,6 +48,13 @@ def _files_under(folder: Path, root: Path) -> list[str]:
     return found
 
 
+def images_under(root: Path) -> list[str]:
+    """At any depth."""
+    nested = (name for folder in subfolders(root) for name in _files_under(folder, root))
+    loose = sorted(path.name for path in root.iterdir())
+    return [name for name in (*loose, *nested) if _is_image(name)]
+
+
 def _split_folders(root: Path) -> dict[Path, str | None]:
     """A folder called "train" that holds images itself is a class, as among vehicles."""
     children = subfolders(root)
@@ -61,12 +75,16 @@ def _split_folders(root: Path) -> dict[Path, str | None]:
 
 
 def list_loose(root: Path) -> Listing | None:
-    """The images of a folder that has no subfolders, all under one label."""
-    if subfolders(root) or not _holds_images(root):
+    """The images of a folder that has no classes, or of its splits, all under one label."""
+    folders = subfolders(root) or [root]
+    splits = [split_named(folder.name) if folder != root else None for folder in folders]
+    if (root not in folders and not all(splits)) or any(map(subfolders, folders)):
         return None
-    names = sorted(path.name for path in root.iterdir() if _is_image(path.name))
-    part = files_part(None, root, names, [root.name] * len(names))
-    return Listing([part], [root / name for name in names])
+    parts = []
+    for folder, split in zip(folders, splits, strict=True):
+        names = [(folder / name).relative_to(root).as_posix() for name in images_under(folder)]
+        parts.append(files_part(split, root, names, ["image"] * len(names)))
+    return Listing(parts) if any(part.names for part in parts) else None
 
 
 def _is_unlabelled(part: Part, parts: list[Part]) -> bool:
@@ -101,5 +119,4 @@ def list_folders(root: Path) -> Listing:
     unlabelled = [part for part in parts if _is_unlabelled(part, parts)]
     skipped += [f"{part.names[0].rpartition('/')[0]}/" for part in unlabelled]
     parts = [part for part in parts if part not in unlabelled]
-    paths = [root / name for part in parts for name in part.names]
-    return Listing(parts, paths, empty_classes=empty, skipped=skipped)
+    return Listing(parts, empty_classes=empty, skipped=skipped)

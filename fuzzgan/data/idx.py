@@ -52,12 +52,11 @@ def image_files(folder: Path) -> list[Path]:
 
 
 def list_idx(images: list[Path]) -> Listing:
-    parts, files = [], list(images)
+    parts = []
     for path in images:
         stem = IMAGES.sub(r"\1labels\2idx1\3", path.name)
         labels = [p for end in ("", ".gz") if (p := path.with_name(stem + end)).is_file()]
         if not labels:
             raise FuzzGANError(f"{path} has no {stem} beside it.")
         parts.append(array_part(split_named(path.name), _stream(path), _stream(labels[0])))
-        files.append(labels[0])
-    return Listing(parts, files, numbered=True)
+    return Listing(parts, numbered=True)

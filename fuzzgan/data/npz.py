@@ -59,4 +59,4 @@ def list_npz(path: Path) -> Listing:
         for split, found in splits.items()
     ]
     numbered = all(label.isdecimal() for part in parts for label in set(part.labels))
-    return Listing(parts, [path], numbered)
+    return Listing(parts, numbered)

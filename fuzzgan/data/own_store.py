@@ -1,8 +1,8 @@
 """A user's images, decoded once into files that are then mapped into memory."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import partial
 from itertools import islice
 from math import prod
@@ -11,89 +11,113 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from tqdm import tqdm
 
 from fuzzgan.compute import batch_size_for
 from fuzzgan.data.images import Dataset, Images, Shape
 from fuzzgan.data.mapped import open_store
+from fuzzgan.data.near_copies import near_copies
 from fuzzgan.data.pictures import planes
-from fuzzgan.data.selection import SPLITS, Selection
+from fuzzgan.data.selection import Selection
+from fuzzgan.data.settings import Framing
+from fuzzgan.data.splits import LEAKED, SPLITS, Copy, Splits, require_enough
 from fuzzgan.data.store import LABELS, PIXELS
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import exclusively, read_json, require_space, write_json, writing
+from fuzzgan.files import (
+    atomic_folder,
+    exclusively,
+    read_json,
+    remove_scratch,
+    require_space,
+    write_json,
+    writing,
+)
 
 # Raise it whenever decoding gives other pixels.
-STORE_VERSION = 1
-NAMES = "names.json"
+STORE_VERSION = 2
+NAMES, MANIFEST = "names.json", "manifest.json"
 
 
-def decode_all(images: Selection, shape: Shape, crop: bool) -> Images:
+def _decoded(images: Selection, shape: Shape, framing: Framing) -> Iterator[tuple[int, Any]]:
+    return images.decode(partial(planes, shape=shape, framing=framing), max(framing.scaled))
+
+
+def decode_all(images: Selection, shape: Shape, framing: Framing) -> Images:
     """In memory, for a sample."""
     pixels = np.empty((len(images), *shape), np.uint8)
-    for place, image in images.decode(partial(planes, shape=shape, crop=crop), max(shape)):
+    for place, image in _decoded(images, shape, framing):
         pixels[place] = image
     return Images(torch.from_numpy(pixels), torch.from_numpy(images.labels.copy()))
 
 
-def decode_in_blocks(images: Selection, shape: Shape, crop: bool) -> Iterator[Tensor]:
+def decode_in_blocks(images: Selection, shape: Shape, framing: Framing) -> Iterator[Tensor]:
     """The pixels alone, in the order stored, a batch at a time."""
-    decoded = images.decode(partial(planes, shape=shape, crop=crop), max(shape))
+    decoded = _decoded(images, shape, framing)
     while block := [image for _, image in islice(decoded, batch_size_for(shape))]:
         yield torch.from_numpy(np.stack(block))
 
 
-def _write(folder: Path, images: Selection, shape: Shape, crop: bool) -> tuple[str, bool]:
-    """A digest of the contents, and whether all of them are grey."""
-    folder.mkdir()
-    digest, grey = hashlib.sha256(ascii((shape, images.names)).encode()), True
-    decoded = images.decode(partial(planes, shape=shape, crop=crop), max(shape))
+def _write(folder: Path, images: Selection, shape: Shape, framing: Framing) -> bool:
+    """Says whether all of them are grey."""
+    grey, decoded = True, _decoded(images, shape, framing)
     with (folder / PIXELS).open("wb") as file:
         for place, image in tqdm(decoded, "decode", len(images), mininterval=1):
             file.seek(place * prod(shape))
-            file.write(content := image.tobytes())
-            digest.update(content)
+            file.write(image.tobytes())
             grey = grey and (shape[0] == 1 or bool((image == image[0]).all()))
-    (folder / LABELS).write_bytes(labels := images.labels.tobytes())
-    write_json(folder / NAMES, images.names)
-    digest.update(labels)
-    return digest.hexdigest(), grey
+    (folder / LABELS).write_bytes(images.labels.tobytes())
+    return grey
 
 
-def stamp_of(splits: dict[str, Selection], shape: Shape, crop: bool) -> str:
-    """Changes with anything that could change the store, without reading an image."""
-    train = splits["train"]
-    chosen = [hashlib.sha256(split.rows.tobytes()).hexdigest() for split in splits.values()]
-    recipe = (STORE_VERSION, train.listing.stamp(), train.classes, chosen, shape, crop)
-    return hashlib.sha256(ascii(recipe).encode()).hexdigest()
+def _keep(folder: Path, images: Selection, rows: NDArray[Any], shape: Shape) -> None:
+    """Closes the gaps in place, because the store may be larger than memory."""
+    with (folder / PIXELS).open("rb+") as file:
+        for new in np.flatnonzero(rows != np.arange(len(rows))).tolist():
+            file.seek(int(rows[new]) * prod(shape))
+            image = file.read(prod(shape))
+            file.seek(new * prod(shape))
+            file.write(image)
+        file.truncate(len(rows) * prod(shape))
+    (folder / LABELS).write_bytes(images[rows].labels.tobytes())
+    write_json(folder / NAMES, images[rows].names)
 
 
-def store_images(
-    folder: Path, splits: dict[str, Selection], shape: Shape, crop: bool
-) -> dict[str, Any]:
-    """The store's manifest, which depends on the images alone, not on their dates or place."""
-    known = folder / f"manifest-{stamp_of(splits, shape, crop)[:16]}.json"
+def _fill(folder: Path, splits: Splits, shape: Shape, framing: Framing) -> dict[str, Any]:
     images = splits["train"] + splits["validation"] + splits["test"]
+    require_space(folder, len(images) * prod(shape), "Decoding the images")
+    grey, names = _write(folder, images, shape, framing), images.names
+    found = near_copies(open_store(folder, len(images), shape), len(splits["train"]))
+    copies = [Copy(names[row], names[original], LEAKED) for row, original in found.items()]
+    _keep(folder, images, rows := np.delete(np.arange(len(images)), list(found)), shape)
+    split = np.repeat(range(3), [len(splits[name]) for name in SPLITS])
+    sizes = np.bincount(split[rows], minlength=3).tolist()
+    require_enough(images, sizes, splits.copies + copies)
+    return {
+        "classes": images.classes,
+        "shape": list(shape),
+        "grey": grey,
+        "images": dict(zip(SPLITS, sizes, strict=True)),
+        "near_copies": list(map(asdict, copies)),
+    }
+
+
+def stamp_of(splits: Splits, shape: Shape, framing: Framing) -> str:
+    """Changes with anything that could change the store, and with nothing else."""
+    recipe = (STORE_VERSION, splits.digest, shape, framing)
+    return hashlib.sha256(ascii(recipe).encode()).hexdigest()[:16]
+
+
+def store_images(folder: Path, splits: Splits, shape: Shape, framing: Framing) -> dict[str, Any]:
+    """The store's manifest. Held-out images that are near copies of training images stay out."""
+    store = folder / f"store-{stamp_of(splits, shape, framing)}"
     with writing(folder), exclusively(folder):
-        if known.exists() and (folder / (stored := read_json(known))["store"]).exists():
-            return dict(stored)
-        shutil.rmtree(scratch := folder / ".partial", ignore_errors=True)
-        require_space(folder, len(images) * prod(shape), "Decoding the images")
-        try:
-            digest, grey = _write(scratch, images, shape, crop)
-            if not (store := folder / f"store-{digest[:16]}").exists():
-                scratch.rename(store)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-        manifest = {
-            "store": store.name,
-            "classes": images.classes,
-            "shape": list(shape),
-            "grey": grey,
-            "images": {name: len(split) for name, split in splits.items()},
-        }
-        write_json(known, manifest)
-    return manifest
+        if not store.exists():
+            remove_scratch(store)
+            with atomic_folder(store) as scratch:
+                write_json(scratch / MANIFEST, _fill(scratch, splits, shape, framing))
+        return {"store": store.name, **read_json(store / MANIFEST)}
 
 
 def _stretches(manifest: dict[str, Any]) -> dict[str, slice]:

@@ -1,6 +1,8 @@
 """One of a user's images, as the pixels that a person sees in it."""
 
 import struct
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -9,11 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from fuzzgan.data.settings import Framing
+
 EXTENSIONS = (
     *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
     *(".ppm", ".pgm", ".pbm"),
 )
 FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
+# A larger JPEG is scaled down in decoding, which is faster and moves pixels by a level or so.
+MAX_EXACT_PIXELS = 4_000_000
 # After a JPEG has been scaled down in decoding.
 MAX_PIXELS = 50_000_000
 # A damaged TIFF or EXIF tag may hold a value of any type.
@@ -21,43 +27,81 @@ DECODING_ERRORS = (
     *(OSError, ValueError, EOFError, SyntaxError, TypeError, OverflowError),
     *(struct.error, Image.DecompressionBombError),
 )
+# The value of a white pixel, for values of a type that is not uint8.
+White = Callable[[np.dtype[Any]], float]
 
 
-def to_bytes(values: NDArray[Any], white: int) -> NDArray[np.uint8]:
+def is_deep(image: Image.Image) -> bool:
+    """Whether its values are not bytes."""
+    return image.mode.startswith(("I", "F"))
+
+
+def _to_bytes(values: NDArray[Any], white_of: White) -> NDArray[np.uint8]:
     if values.dtype == np.uint8:
         return values
-    return np.asarray((values.astype(np.float32) * (255 / white)).clip(0, 255).round(), np.uint8)
+    scaled = values.astype(np.float32) * (255 / white_of(values.dtype))
+    return np.asarray(scaled.clip(0, 255).round(), np.uint8)
 
 
-def _plain(image: Image.Image) -> Image.Image:
+def _plain(image: Image.Image, white_of: White) -> Image.Image:
     """As 8-bit grey or RGB. Pillow's own conversion would clip 16 bits, and ignore alpha."""
-    if image.mode.startswith(("I", "F")):
-        values, white = np.asarray(image), 1 if image.mode == "F" else 65535
-        if not 0 <= values.min() <= values.max() <= white:
-            raise ValueError(f"its values should run from 0 to {white}")
-        return Image.fromarray(to_bytes(values, white))
+    if is_deep(image):
+        return Image.fromarray(_to_bytes(np.asarray(image), white_of))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("L" if image.mode in ("1", "L") else "RGB")
 
 
-def open_picture(raw: Path | bytes | NDArray[Any], side: int | None = None) -> Image.Image:
-    """Upright. Given the `side` that will be needed, a large JPEG may come smaller."""
-    if isinstance(raw, np.ndarray):
-        return _plain(Image.fromarray(raw[..., 0] if raw.shape[2:] == (1,) else raw))
-    with Image.open(BytesIO(raw) if isinstance(raw, bytes) else raw, formats=FORMATS) as image:
-        if side:
-            image.draft(None, (2 * side, 2 * side))
+@contextmanager
+def undecoded(file: Path | bytes, side: int | None = None) -> Iterator[Image.Image]:
+    """Given the `side` that will be needed, a large JPEG may come smaller."""
+    with Image.open(BytesIO(file) if isinstance(file, bytes) else file, formats=FORMATS) as image:
+        if side and image.width * image.height > MAX_EXACT_PIXELS:
+            image.draft(None, (4 * side, 4 * side))
         if image.width * image.height > MAX_PIXELS:
             raise ValueError(f"it has more than {MAX_PIXELS:,} pixels")
-        return _plain(ImageOps.exif_transpose(image))
+        yield image
 
 
-def planes(image: Image.Image, shape: tuple[int, int, int], crop: bool) -> NDArray[np.uint8]:
-    """(C, H, W), stretched as torchvision's Resize does it, or with `crop` cut from the centre."""
+def open_picture(
+    raw: Path | bytes | NDArray[Any], white_of: White, side: int | None = None
+) -> Image.Image:
+    """Upright."""
+    if isinstance(raw, np.ndarray):
+        values = _to_bytes(raw[..., 0] if raw.shape[2:] == (1,) else raw, white_of)
+        return _plain(Image.fromarray(values), white_of)
+    with undecoded(raw, side) as image:
+        return _plain(ImageOps.exif_transpose(image), white_of)
+
+
+def _scaled_size(image: Image.Image, framing: Framing) -> tuple[int, int]:
+    """Width and height, rounded as torchvision does it for a square, and timm otherwise."""
+    height, width = framing.scaled
+    if framing.mode == "stretch":
+        return width, height
+    if framing.mode == "cover" and height == width:
+        across, down = (int(width * side / min(image.size)) for side in image.size)
+    else:
+        choose = min if framing.mode == "cover" else max
+        ratio = choose(image.width / width, image.height / height)
+        across, down = (max(1, round(side / ratio)) for side in image.size)
+    if across * down > MAX_PIXELS:
+        raise ValueError("it is too long and thin to crop")
+    return across, down
+
+
+def _margin(have: int, want: int) -> int:
+    return round((have - want) / 2) if have >= want else -((want - have) // 2)
+
+
+def planes(image: Image.Image, shape: tuple[int, int, int], framing: Framing) -> NDArray[np.uint8]:
+    """(C, H, W), as torchvision's Resize and CenterCrop give it."""
     channels, height, width = shape
     image = image.convert("L" if channels == 1 else "RGB")
+    if image.size != (size := _scaled_size(image, framing)):
+        image = image.resize(size, Image.Resampling[framing.interpolation.upper()])
     if image.size != (width, height):
-        resize = ImageOps.fit if crop else Image.Image.resize
-        image = resize(image, (width, height), Image.Resampling.BILINEAR)
+        canvas = Image.new(image.mode, (width, height), (3 * framing.fill)[:channels])
+        canvas.paste(image, (-_margin(image.width, width), -_margin(image.height, height)))
+        image = canvas
     return np.asarray(image).reshape(height, width, channels).transpose(2, 0, 1)

@@ -1,29 +1,38 @@
-"""Which of a user's images serve for what. It never depends on the seed."""
+"""Some of a user's images, and reading them. No choice here depends on the seed."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from fuzzgan.data.listing import Listing, Raw, class_indices
+from fuzzgan.data.classes import class_indices
+from fuzzgan.data.levels import Levels
+from fuzzgan.data.listing import Listing, Raw
 from fuzzgan.data.pictures import DECODING_ERRORS, open_picture
 from fuzzgan.data.settings import ReadingSettings
 from fuzzgan.data.sources import list_data, reading
 from fuzzgan.errors import FuzzGANError
 
-T = TypeVar("T")
-SPLITS = ("train", "validation", "test")
 PICTURES_AT_ONCE = 256
 MAX_NAMED = 20
-# A smaller split that is dwarfed by the other held-out one is cut anew.
-MIN_SPLIT = 200
+
+
+def _digest(raw: Raw) -> bytes:
+    if isinstance(raw, Path):
+        with raw.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+    if isinstance(raw, np.ndarray):
+        raw = f"{raw.dtype}{raw.shape}".encode() + raw.tobytes()
+    return hashlib.sha256(raw).digest()
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Selection:
 
     path: Path
     listing: Listing
+    levels: Levels
     classes: list[str]
     rows: NDArray[Any]
 
@@ -57,20 +67,39 @@ class Selection:
 
     def mixed(self) -> "Selection":
         """Shuffled so that any stretch holds each class in proportion."""
-        shuffled = self[np.random.default_rng(0).permutation(len(self))]
+        random = np.random.default_rng(0)
+        shuffled = self[random.permutation(len(self))]
         grouped = shuffled[np.argsort(shuffled.labels, kind="stable")]
         counts = np.bincount(grouped.labels)
         rank = np.arange(len(self)) - (counts.cumsum() - counts)[grouped.labels]
-        return grouped[np.argsort((rank + 0.5) / counts[grouped.labels], kind="stable")]
+        # Each class starts at an offset of its own, or a short stretch would favour the first.
+        offsets = (random.permutation(len(counts)) + 0.5) / max(len(counts), 1)
+        return grouped[np.argsort((rank + offsets[grouped.labels]) / counts[grouped.labels])]
 
-    def decode(
+    def labelled(self, classes: Sequence[str] | None, outputs: int | None = None) -> "Selection":
+        """The same images, numbered for these `classes` or for a model with so many `outputs`."""
+        names, place = class_indices(self.listing, classes, outputs)
+        parts, rows = self.listing.parts, self.rows.copy()
+        rows[:, 2] = [place[parts[part].labels[row]] for part, row, _ in rows.tolist()]
+        return replace(self, classes=names, rows=rows)
+
+    def digests(self) -> list[bytes]:
+        """Of each image as it is stored, which costs no decoding."""
+        found = dict(self._map(lambda _, raw: _digest(raw)))
+        return [found[place] for place in range(len(self))]
+
+    def decode[T](
         self, use: Callable[[Image.Image], T], side: int | None = None
     ) -> Iterator[tuple[int, T]]:
         """Each image's place here and `use` of it, in the order stored. Bad images end it."""
+        return self._map(
+            lambda part, raw: use(open_picture(raw, partial(self.levels.white, part), side))
+        )
 
-        def decoded(raw: Raw) -> T | Exception:
+    def _map[T](self, use: Callable[[int, Raw], T]) -> Iterator[tuple[int, T]]:
+        def decoded(part: int, raw: Raw) -> T | Exception:
             try:
-                return use(open_picture(raw, side))
+                return use(part, raw)
             except DECODING_ERRORS as error:
                 return error
 
@@ -85,7 +114,9 @@ class Selection:
                 while len(bad) <= MAX_NAMED and (block := dict(islice(waiting, PICTURES_AT_ONCE))):
                     # Threads pay only where there is a codec to run.
                     is_raw = isinstance(next(iter(block.values())), np.ndarray)
-                    results = (map if is_raw else pool.map)(decoded, block.values())
+                    results = (map if is_raw else pool.map)(
+                        partial(decoded, number), block.values()
+                    )
                     for place, result in zip(block, results, strict=True):
                         if isinstance(result, Exception):
                             bad.append(f"\n  {part.names[self.rows[place, 1]]}: {result}")
@@ -103,37 +134,7 @@ def select_all(
     path: Path, classes: Sequence[str] | None, settings: ReadingSettings, labelled: bool = True
 ) -> Selection:
     listing = list_data(path, settings.max_train, labelled)
-    names, place = class_indices(listing, classes)
-    rows = [
-        (number, row, place[label])
-        for number, part in enumerate(listing.parts)
-        for row, label in enumerate(part.labels)
-    ]
-    return Selection(path, listing, names, np.array(rows, np.int64).reshape(-1, 3))
-
-
-def has_splits(images: Selection) -> bool:
-    return bool(
-        images.of_split("train") and (images.of_split("validation") + images.of_split("test"))
-    )
-
-
-def split_up(images: Selection, settings: ReadingSettings) -> dict[str, Selection]:
-    """The user's splits where there are some. What they lack is cut from the rest."""
-    train, validation, test = map(images.of_split, SPLITS)
-    if not has_splits(images):
-        mixed = images.mixed()
-        cut = round(settings.held_out_share * len(mixed))
-        train, validation, test = mixed[cut:], mixed[:cut], mixed[:0]
-    if min(len(validation), len(test)) < min(MIN_SPLIT, (len(validation) + len(test)) / 5):
-        held_out = (validation + test).mixed()
-        cut = round(settings.validation_share * len(held_out))
-        validation, test = held_out[:cut], held_out[cut:]
-    limits = settings.max_train, settings.max_held_out, settings.max_held_out
-    parts = zip(SPLITS, (train, validation, test), limits, strict=True)
-    splits = {name: part.mixed()[:limit] for name, part, limit in parts}
-    if not all(splits.values()) or len(splits["train"]) < 2:
-        raise FuzzGANError(
-            f"{images.path} has too few images ({len(images)}) to train on and to hold out."
-        )
-    return splits
+    rows = [(n, row, 0) for n, part in enumerate(listing.parts) for row in range(len(part.names))]
+    table = np.array(rows, np.int64).reshape(-1, 3)
+    images = Selection(path, listing, Levels(listing, settings.white), [], table)
+    return images.labelled(classes)

@@ -1,4 +1,4 @@
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -82,3 +82,19 @@ class ReadingSettings(Section):
     validation_share: Annotated[Share, Field(gt=0, lt=1)]
     max_train: Count
     max_held_out: Count
+    white: Positive | None = None
+
+
+Interpolation = Literal["nearest", "bilinear", "bicubic", "box", "hamming", "lanczos"]
+
+
+class Framing(Section):
+    """An image is scaled to a height and width, and the model's input is cut from its centre.
+
+    To `cover` or fit `within` them, it keeps its proportions. What is then missing is `fill`.
+    """
+
+    mode: Literal["stretch", "cover", "within"]
+    scaled: tuple[Count, Count]
+    interpolation: Interpolation = "bilinear"
+    fill: tuple[int, ...] = (0,)

@@ -47,7 +47,7 @@ def _list_lmdbs(found: dict[Path, re.Match[str]], limit: int) -> Listing:
         names = [f"{folder.name}/{key.decode('ascii', 'backslashreplace')}" for key in keys]
         read = partial(_records, folder, keys)
         parts.append(Part(split_named(name[2]), names, [name[1]] * len(keys), read))
-    return Listing(parts, [folder / "data.mdb" for folder in found])
+    return Listing(parts)
 
 
 def list_data(path: Path, limit: int, labelled: bool) -> Listing:

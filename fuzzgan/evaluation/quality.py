@@ -1,12 +1,10 @@
 """Table VI and the measures beside it: errors, confirmed, distinct, natural, confusions."""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from fuzzgan.coverage.measure import measure
@@ -34,21 +32,17 @@ class Panel:
     def natural(self) -> Neighbourhood:
         return natural_region(self.training_points, self.radii.natural)
 
-    def verdicts(self, images: Images) -> tuple[Tensor, Tensor, Tensor]:
-        """The target's answers, which are confirmed faults, and the auditor's confidence.
-
-        That is NaN where the target was right or the referee had doubts: it was not asked.
-        """
+    def verdicts(self, images: Images) -> tuple[Tensor, Tensor]:
+        """The target's answers, and which are confirmed faults."""
         predicted = self.target.predict(images.pixels)
-        asked = predicted != images.labels
-        asked[asked.clone()] = self.referee.passes(images[asked])
-        confidence = torch.full((len(images),), torch.nan)
-        confidence[asked] = self.auditor.confidence(images[asked])
-        return predicted, confidence > self.auditor.threshold, confidence
+        confirmed = predicted != images.labels
+        for judge in (self.referee, self.auditor):
+            confirmed[confirmed.clone()] = judge.passes(images[confirmed])
+        return predicted, confirmed
 
     def score_candidates(self, candidates: Images) -> dict[str, Any]:
         labels = candidates.labels
-        predicted, confirmed, _ = self.verdicts(candidates)
+        predicted, confirmed = self.verdicts(candidates)
         errors = predicted != labels
         faults = self.referee.points(candidates.pixels[confirmed][: self.sample])
         natural = self.natural.holds(faults)
@@ -85,13 +79,12 @@ class Panel:
 
     def confusions(self, tests: Images) -> dict[str, Any]:
         """The confirmed faults' rows by (intended, predicted), commonest first."""
-        predicted, confirmed, confidence = self.verdicts(tests)
+        predicted, confirmed = self.verdicts(tests)
         rows = defaultdict(list)
         for row in confirmed.nonzero()[:, 0].tolist():
             rows[int(tests.labels[row]), int(predicted[row])].append(row)
         return {
             "confirmed": int(confirmed.sum()),
-            "auditor": [None if math.isnan(c) else round(c, 4) for c in confidence.tolist()],
             "confusions": [
                 {"label": label, "predicted": answer, "tests": found}
                 for (label, answer), found in sorted(rows.items(), key=lambda item: -len(item[1]))

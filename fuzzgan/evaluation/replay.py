@@ -1,16 +1,10 @@
 """Running a saved suite against a model, as a regression gate."""
 
-import re
 from dataclasses import dataclass
-from pathlib import Path
-from xml.etree import ElementTree
 
 from torch import Tensor
 
-from fuzzgan.files import write_bytes
 from fuzzgan.fuzzing.suite import Suite
-
-NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 @dataclass(frozen=True)
@@ -25,9 +19,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Replay:
-    """`passed` is false only if the accuracy is below `min_accuracy`.
+    """`passed` is false below `min_accuracy`, and for the suite's own model with other input.
 
-    The files `left_out` were marked as wrongly labelled, and count in nothing else.
+    The files `left_out` were marked as wrongly labelled, and count in nothing else. `problems`
+    are the suite's failed checks. Tests are `resampled` for a model of another size.
     """
 
     tests: int
@@ -40,6 +35,10 @@ class Replay:
     fixed: list[Outcome]
     failing: list[Outcome]
     left_out: list[str]
+    resampled: bool
+    problems: list[str]
+    notes: list[str]
+    device: str
 
 
 def outcomes(suite: Suite, predicted: Tensor, classes: list[str]) -> tuple[list[Outcome], ...]:
@@ -49,24 +48,3 @@ def outcomes(suite: Suite, predicted: Tensor, classes: list[str]) -> tuple[list[
     rows = zip(suite.files, *answers, strict=True)
     every = [Outcome(file, names[a], names[b], classes[c]) for file, a, b, c in rows]
     return tuple([o for o in every if (o.label == o.predicted) == fixed] for fixed in (True, False))
-
-
-def write_junit(replay: Replay, path: Path) -> None:
-    """A case for each test."""
-
-    def element(parent: ElementTree.Element, tag: str, **attributes: object) -> ElementTree.Element:
-        text = {key: NOT_XML.sub("\ufffd", str(value)) for key, value in attributes.items()}
-        return ElementTree.SubElement(parent, tag, text)
-
-    root = ElementTree.Element("testsuites")
-    counts = {"failures": len(replay.failing), "errors": 0, "skipped": len(replay.left_out)}
-    tests = replay.tests + len(replay.left_out)
-    suite = element(root, "testsuite", name="fuzzgan", tests=tests, **counts)
-    for test in sorted(replay.fixed + replay.failing, key=lambda test: test.file):
-        case = element(suite, "testcase", classname=test.label, name=test.file)
-        if test.predicted != test.label:
-            element(case, "failure", message=f"{test.label} was read as {test.predicted}")
-    for file in replay.left_out:
-        case = element(suite, "testcase", classname="left out", name=file)
-        element(case, "skipped", message="marked as wrongly labelled")
-    write_bytes(path, ElementTree.tostring(root, "utf-8", xml_declaration=True))

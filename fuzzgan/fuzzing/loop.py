@@ -15,17 +15,22 @@ from fuzzgan.compute import batch_size_for
 from fuzzgan.data.images import Images, to_float
 from fuzzgan.fuzzing.methods import Method
 from fuzzgan.fuzzing.tracker import Tracker
+from fuzzgan.target.adapter import probabilities
 from fuzzgan.validity.distances import NearDuplicates
 from fuzzgan.validity.judge import Judge
 
 # Float32 sums change a little with the batch size. A closer call might not fail again.
 MIN_ERROR_MARGIN = 1e-3
 MIN_RELATIVE_MARGIN = 1e-5
+MIN_JUDGE_MARGIN = 1e-4
 
 
 @dataclass(frozen=True)
 class Findings:
-    """The tests in the order found, with each one's start, and the criterion's final state."""
+    """The tests in the order found, with each one's start, and their coverage.
+
+    `doubted` are the finds that the auditor kept out. Its confidence is NaN if it was not asked.
+    """
 
     tests: Images
     starts: Tensor
@@ -33,6 +38,8 @@ class Findings:
     neurons: Tensor
     target_confidence: Tensor
     referee_confidence: Tensor
+    auditor_confidence: Tensor
+    doubted: Images
     attempts: int
     stopped: str
     coverage: float
@@ -45,14 +52,33 @@ def _clear_errors(logits: Tensor, labels: Tensor) -> Tensor:
     return lead > (MIN_RELATIVE_MARGIN * logits.abs().amax(1)).clamp_min(MIN_ERROR_MARGIN)
 
 
+def _audit(
+    auditor: Judge | None, batch: Images, usable: Tensor, referees_lead: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Its confidence, and which images both judges would pass in any other batch too."""
+    confidence = torch.full((len(batch),), torch.nan)
+    if auditor is None:
+        return confidence, usable
+    confidence[usable] = auditor.confidence(batch[usable])
+    lead = torch.minimum(confidence - auditor.threshold, referees_lead)
+    return confidence, lead > MIN_JUDGE_MARGIN
+
+
 @torch.no_grad()
 def fuzz(
-    method: Method, referee: Judge, distinct_radius: float, tracker: Tracker, progress: bool = True
+    method: Method,
+    referee: Judge,
+    distinct_radius: float,
+    tracker: Tracker,
+    auditor: Judge | None = None,
+    progress: bool = True,
 ) -> Findings:
+    """With an `auditor`, only confirmed faults are tests."""
     target, criterion, settings = method.target, tracker.criterion, tracker.settings
     most = min(settings.batch_size, batch_size_for(target.shape))
     duplicates = NearDuplicates(distinct_radius)
-    found: list[tuple[Tensor, ...]] = []
+    rows: list[tuple[Tensor, ...]] = []
+    doubted: list[tuple[Tensor, Tensor]] = []
     stopped = None
     with tqdm(total=settings.max_tests, desc="fuzz", unit=" tests", disable=not progress) as bar:
         while not stopped:
@@ -68,23 +94,28 @@ def fuzz(
             if method.refereed:
                 known, near[errors[:, None], errors] = duplicates.conflicts(points)
                 usable[errors] = ~known & (confidence[errors] > referee.threshold)
-            kept = tracker.read_in_order(goals, usable, near, criterion.read(seen))
+            audited, confirmed = _audit(auditor, batch, usable, confidence - referee.threshold)
+            found, kept = tracker.read_in_order(
+                goals, usable, confirmed, near, criterion.read(seen)
+            )
             if method.refereed:
-                duplicates.kept.add(points[torch.isin(errors, kept)])
-            sureness, predicted = logits.softmax(1).amax(1), logits.argmax(1)
-            columns = (batch.pixels, batch.labels, starts, predicted, neurons, sureness, confidence)
-            found.append(tuple(column[kept] for column in columns))
-            bar.update(len(kept))
+                duplicates.kept.add(points[found[errors]])
+            sureness, predicted = probabilities(target.network, logits).amax(1), logits.argmax(1)
+            columns = (batch.pixels, batch.labels, starts, predicted, neurons)
+            rows.append(tuple(each[kept] for each in (*columns, sureness, confidence, audited)))
+            doubted.append((batch.pixels[found & ~kept], batch.labels[found & ~kept]))
+            bar.update(int(kept.sum()))
             stopped = tracker.stop_reason()
-    pixels, labels, starts, predicted, neurons, sureness, confidence = map(
-        torch.cat, zip(*found, strict=True)
+    pixels, labels, starts, predicted, neurons, sureness, confidence, audited = map(
+        torch.cat, zip(*rows, strict=True)
     )
     return Findings(
         Images(pixels, labels),
-        *(starts, predicted, neurons, sureness, confidence),
+        *(starts, predicted, neurons, sureness, confidence, audited),
+        doubted=Images(*map(torch.cat, zip(*doubted, strict=True))),
         attempts=tracker.attempts,
         stopped=stopped,
-        coverage=criterion.total(),
-        layer_coverage=criterion.by_layer(),
-        uncovered=criterion.uncovered_neurons(),
+        coverage=tracker.of_suite.total(),
+        layer_coverage=tracker.of_suite.by_layer(),
+        uncovered=tracker.of_suite.uncovered_neurons(),
     )

@@ -1,5 +1,6 @@
 """Writing a suite."""
 
+import math
 import re
 from collections import Counter
 from pathlib import Path
@@ -10,7 +11,7 @@ from fuzzgan.coverage.ranges import Ranges
 from fuzzgan.data.images import png_of
 from fuzzgan.files import atomic_folder, write_json
 from fuzzgan.fuzzing.loop import Findings
-from fuzzgan.fuzzing.suite import FORMAT_VERSION, RANGES
+from fuzzgan.fuzzing.suite import FORMAT_VERSION, RANGES, row_digests
 from fuzzgan.spreadsheet import write_csv
 from fuzzgan.target.adapter import fingerprint_of
 from fuzzgan.target.model import Target
@@ -50,6 +51,10 @@ def save_suite(
         "target_confidence": list(findings.target_confidence.numpy()),
         "referee_confidence": list(findings.referee_confidence.numpy()),
         "source": [seed_names[row] if seed_names else "" for row in findings.starts.tolist()],
+        "auditor_confidence": [
+            "" if math.isnan(value) else value for value in findings.auditor_confidence.numpy()
+        ],
+        "digest": row_digests(findings.tests),
     }
     summary = {
         "format_version": FORMAT_VERSION,
@@ -59,6 +64,7 @@ def save_suite(
         "image_shape": list(findings.tests.pixels.shape[1:]),
         "target_fingerprint": fingerprint_of(target),
         "layers": target.layers,
+        "channel_axes": target.channel_axes,
         "layer_sizes": target.layer_sizes,
         "candidates": findings.attempts,
         "tests": len(files),

@@ -1,5 +1,6 @@
 """Reading a suite: PNGs in a folder for each class, manifest.csv and summary.json."""
 
+from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,8 @@ from torch import Tensor
 
 from fuzzgan.data.images import Images, Shape
 from fuzzgan.data.pictures import DECODING_ERRORS, MAX_PIXELS
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.data.settings import Framing
+from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.files import read_versioned
 from fuzzgan.settings import Count, CountOrZero, Section, validate
 from fuzzgan.spreadsheet import from_text
@@ -31,6 +33,8 @@ COLUMNS = (
     "referee_confidence",
     "source",
 )
+# The first suites lack these.
+LATER_COLUMNS = ("auditor_confidence", "digest")
 
 
 class _Summary(Section):
@@ -45,11 +49,16 @@ class _Summary(Section):
     layers: list[str]
     preprocessing: Preprocessing | None = None
     timm_architecture: str | None = None
+    framing: Framing | None = None
+    output: str | None = None
+    weights_key: str | None = None
+    channel_axes: list[int] | None = None
+    problems: list[str] = []  # noqa: RUF012
 
 
 @dataclass(frozen=True)
 class Suite:
-    """`manifest` holds the `COLUMNS` of manifest.csv, as text."""
+    """`manifest` holds the columns of manifest.csv, as text."""
 
     folder: Path
     tests: Images
@@ -95,6 +104,44 @@ def _pixels(folder: Path, files: list[str], shape: Shape) -> Tensor:
     return torch.from_numpy(pixels).permute(0, 3, 1, 2)
 
 
+def row_digests(tests: Images) -> list[str]:
+    return [tests[row : row + 1].digest() for row in range(len(tests))]
+
+
+def _altered(tests: Images, manifest: dict[str, list[str]]) -> str:
+    """Which tests are not as they were made, as far as the suite can tell."""
+    files, now = manifest["file"], row_digests(tests)
+    if any(manifest["digest"]):
+        rows = zip(files, manifest["digest"], now, strict=True)
+        suspects = [file for file, then, digest in rows if then != digest]
+    else:
+        # A copy leaves two equal images, and a new label one that is alone in its folder.
+        pixels = row_digests(Images(tests.pixels, 0 * tests.labels))
+        places = [
+            (Path(f).parent, label) for f, label in zip(files, manifest["label"], strict=True)
+        ]
+        images, labelled = Counter(pixels), Counter(places)
+        usual = {folder: label for (folder, label), _ in reversed(labelled.most_common())}
+        suspects = [
+            file
+            for file, image, (folder, label) in zip(files, pixels, places, strict=True)
+            if images[image] > 1 or usual[folder] != label
+        ]
+    found = (
+        f"look at the image and label of {some(suspects, 4)}" if suspects else "its digest differs"
+    )
+    return (
+        f"it was altered after it was made: {found}. Restore it. To leave tests out, list them "
+        "as wrong labels."
+    )
+
+
+def _in_order(table: pd.DataFrame) -> pd.DataFrame:
+    """A spreadsheet may have sorted the rows. Files are numbered as they were found."""
+    numbers = table["file"].map(lambda file: Path(file).stem.zfill(12))
+    return table.loc[numbers.sort_values(kind="stable").index]
+
+
 def load_suite(folder: Path) -> Suite:
     title = f"Cannot read the suite in {folder}"
     try:
@@ -104,17 +151,21 @@ def load_suite(folder: Path) -> Suite:
         table = pd.read_csv(folder / "manifest.csv", dtype=str, keep_default_na=False).fillna("")
         if len(table) != summary.tests:
             raise ValueError(f"its manifest lists {len(table)} of {summary.tests} tests")
-        manifest = {name: list(map(from_text, table[name].tolist())) for name in COLUMNS}
+        table = _in_order(table.assign(**{n: "" for n in LATER_COLUMNS if n not in table}))
+        manifest = {
+            name: list(map(from_text, table[name].tolist())) for name in COLUMNS + LATER_COLUMNS
+        }
         table[["target_confidence", "referee_confidence"]].astype(float)  # Or a line is cut short.
         index = {name: number for number, name in enumerate(summary.classes)}
         labels, predicted = (
             torch.tensor([index[name] for name in manifest[column]], dtype=torch.long)
             for column in ("label", "predicted")
         )
-        pixels = _pixels(folder, manifest["file"], summary.image_shape)
+        tests = Images(_pixels(folder, manifest["file"], summary.image_shape), labels)
+        if tests.digest() != summary.id:
+            raise ValueError(_altered(tests, manifest))
     except KeyError as error:
         raise FuzzGANError(f"{title}: no column or class {error}") from error
     except (FuzzGANError, OSError, ValueError, MemoryError) as error:
         raise FuzzGANError(f"{title}: {error}") from error
-    usual = {"preprocessing": None, "timm_architecture": None}
-    return Suite(folder, Images(pixels, labels), predicted, manifest, usual | stored)
+    return Suite(folder, tests, predicted, manifest, summary.model_dump() | stored)

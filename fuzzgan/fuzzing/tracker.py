@@ -1,5 +1,6 @@
 """The paper's neuron tracker, for any criterion, with the limits that make the loop end."""
 
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,17 @@ FIRST_BATCH = 16
 
 
 class Tracker:
-    """With `only_gains`, a fault is kept only if it raises the coverage."""
+    """With `only_gains`, a fault is kept only if it raises the coverage.
+
+    The search aims by `criterion`, which counts every find, so that the auditor guides nothing.
+    `of_suite` counts those that the auditor confirms, and with `tests` decides only when to stop.
+    """
 
     def __init__(
         self, criterion: Criterion, settings: FuzzSettings, only_gains: bool = False
     ) -> None:
         self.criterion, self.settings, self.only_gains = criterion, settings, only_gains
+        self.of_suite = deepcopy(criterion)
         self.tries = np.zeros(len(criterion.covered), int)
         self.tests = self.attempts = self._fruitless = 0
         self._aiming = True
@@ -47,7 +53,7 @@ class Tracker:
     def stop_reason(self) -> str | None:
         limits = self.settings
         enough = self.only_gains or self.tests >= limits.min_tests
-        if enough and self.criterion.reaches(limits.desired_coverage):
+        if enough and self.of_suite.reaches(limits.desired_coverage):
             return "coverage"
         if self.tests >= limits.max_tests:
             return "size"
@@ -55,9 +61,15 @@ class Tracker:
             return "patience"
         return "attempts" if self.attempts >= limits.max_attempts else None
 
-    def read_in_order(self, goals: Tensor, usable: Tensor, near: Tensor, rows: Tensor) -> Tensor:
-        """Lines 14 to 17 of the algorithm for each candidate. Returns the indices kept."""
-        wanted, neighbours, kept = usable.numpy().copy(), near.numpy(), []
+    def _wants(self, criterion: Criterion, row: Tensor) -> bool:
+        return not self.only_gains or criterion.gains(row)
+
+    def read_in_order(
+        self, goals: Tensor, usable: Tensor, confirmed: Tensor, near: Tensor, rows: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Lines 14 to 17 of the algorithm for each candidate: which are finds, and which tests."""
+        wanted, neighbours, sure = usable.numpy().copy(), near.numpy(), confirmed.numpy()
+        found, kept = np.zeros((2, len(goals)), bool)
         for index, goal in enumerate(goals.tolist()):
             if self._aiming and not self._is_open(goal):
                 continue
@@ -66,9 +78,13 @@ class Tracker:
             self.attempts += 1
             self._fruitless += 1
             self.tries[goal] += 1
-            if wanted[index] and (not self.only_gains or self.criterion.gains(rows[index])):
-                kept.append(index)
-                wanted &= ~neighbours[index]
-                self.criterion.add(rows[index : index + 1])
+            if not (wanted[index] and self._wants(self.criterion, rows[index])):
+                continue
+            found[index] = True
+            wanted &= ~neighbours[index]
+            self.criterion.add(rows[index : index + 1])
+            if sure[index] and self._wants(self.of_suite, rows[index]):
+                kept[index] = True
+                self.of_suite.add(rows[index : index + 1])
                 self.tests, self._fruitless = self.tests + 1, 0
-        return torch.tensor(kept, dtype=torch.long)
+        return torch.from_numpy(found), torch.from_numpy(kept)

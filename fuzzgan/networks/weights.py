@@ -3,7 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -14,10 +14,8 @@ from fuzzgan.compute import Compute
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import write_bytes
 
-M = TypeVar("M", bound=nn.Module)
 
-
-def build(kind: type[M], compute: Compute, **arguments: Any) -> M:
+def build[M: nn.Module](kind: type[M], compute: Compute, **arguments: Any) -> M:
     """A network with seeded random weights, which remembers its arguments for `save_network`."""
     with compute.stream(kind.__name__).seeded():
         network = kind(**arguments)
@@ -28,7 +26,9 @@ def build(kind: type[M], compute: Compute, **arguments: Any) -> M:
 def serialise(network: nn.Module, metadata: dict[str, str] | None = None) -> bytes:
     """Each tensor is copied, because safetensors refuses tied weights."""
     tensors = {
-        name: value.cpu().clone(memory_format=torch.contiguous_format)
+        name: value.cpu().dequantize()
+        if value.is_quantized
+        else value.cpu().clone(memory_format=torch.contiguous_format)
         for name, value in network.state_dict().items()
         if isinstance(value, torch.Tensor)
     }
@@ -40,13 +40,19 @@ def fingerprint(network: nn.Module) -> str:
     return hashlib.sha256(serialise(network)).hexdigest()
 
 
-def save_network(network: nn.Module, path: Path) -> None:
+def with_recipe(network: nn.Module) -> bytes:
     # One key only: safetensors writes several in no fixed order.
     recipe = json.dumps({"kind": type(network).__name__, "arguments": network.arguments})
-    write_bytes(path, serialise(network, {"recipe": recipe}))
+    return serialise(network, {"recipe": recipe})
 
 
-def load_network(kinds: type[M] | tuple[type[M], ...], path: Path, compute: Compute) -> M:
+def save_network(network: nn.Module, path: Path) -> None:
+    write_bytes(path, with_recipe(network))
+
+
+def load_network[M: nn.Module](
+    kinds: type[M] | tuple[type[M], ...], path: Path, compute: Compute
+) -> M:
     """A frozen network of one of these kinds, in evaluation mode, whatever device saved it."""
     by_name = {kind.__name__: kind for kind in (kinds if isinstance(kinds, tuple) else [kinds])}
     try:

@@ -1,22 +1,28 @@
 """A user's model and data, loaded, fitted to each other and checked."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Images, to_float
 from fuzzgan.data.own_store import decode_all
-from fuzzgan.data.selection import Selection, has_splits, select_all, split_up
-from fuzzgan.errors import FuzzGANError, some
+from fuzzgan.data.selection import Selection, select_all
+from fuzzgan.data.settings import Framing
+from fuzzgan.data.splits import Splits, split_up
+from fuzzgan.errors import FuzzGANError
 from fuzzgan.networks.weights import fingerprint
+from fuzzgan.own.data_notes import data_notes, reading_notes
 from fuzzgan.own.settings import OwnSubject, Policy
 from fuzzgan.target import preflight
-from fuzzgan.target.accuracy import check_accuracy
+from fuzzgan.target.accuracy import check_accuracy, settle_head
 from fuzzgan.target.adapter import Adapter
-from fuzzgan.target.fitting import choose_size, fit, published
+from fuzzgan.target.fitting import choose_framing, choose_size, fit, published
+from fuzzgan.target.heads import likely_heads
 from fuzzgan.target.layers import find_layers
 from fuzzgan.target.loading import load_model
 from fuzzgan.target.model import Target
@@ -30,8 +36,10 @@ SIZE_SAMPLE = 50
 @dataclass(frozen=True)
 class Examination:
     subject: OwnSubject
-    splits: dict[str, Selection]
+    splits: Splits
+    framing: Framing
     network: Adapter
+    weights_key: str | None
     target: Target
     referee: Adapter | None
     sample: Images
@@ -44,23 +52,24 @@ class Examination:
         return self.splits["train"].classes
 
     @property
-    def is_grey(self) -> bool:
-        return bool((self.sample.pixels == self.sample.pixels[:, :1]).all())
-
-    @property
     def smallest_class(self) -> int:
         return int(np.bincount(self.splits["train"].labels, minlength=len(self.classes)).min())
 
 
-def fit_to(settings: ModelSettings, model: nn.Module, images: Selection) -> tuple[Adapter, Tensor]:
-    """The adapter for these images, and a few of them to probe it with."""
-    sample = images[: 0 if settings.size else SIZE_SAMPLE]
+def fit_to(
+    settings: ModelSettings, model: nn.Module, images: Selection, device: torch.device
+) -> tuple[Adapter, Framing, Tensor]:
+    """The adapter and framing for these images, and a few of them to probe it with."""
+    sample = images[: 0 if settings.size and not published(settings, model) else SIZE_SAMPLE]
     sizes = [size for _, size in sample.decode(lambda image: (image.height, image.width))]
-    size = choose_size(settings, model, sizes)
-    few = decode_all(images[:PROBE_IMAGES], (3, *size), settings.resize == "crop")
-    network = fit(settings, model, size, probe := to_float(few.pixels), len(images.classes))
+    framing = choose_framing(settings, model, size := choose_size(settings, model, sizes), sizes)
+    probe = to_float(decode_all(images[:PROBE_IMAGES], (3, *size), framing).pixels, device)
+    # Numbered labels may start at 1, or have gaps.
+    counts = len(images.classes), len(np.unique(images.labels)), len(images.classes) - 1
+    choose = partial(likely_heads, classes=counts, name=settings.output)
+    network = fit(settings, model, size, probe, choose)
     preflight.check_outputs(network, probe)
-    return network, probe
+    return network, framing, probe
 
 
 def _referee(settings: ModelSettings, model: nn.Module, target: Adapter, probe: Tensor) -> Adapter:
@@ -68,24 +77,20 @@ def _referee(settings: ModelSettings, model: nn.Module, target: Adapter, probe: 
     if fingerprint(model) == fingerprint(target.model):
         raise FuzzGANError("It is the target itself, and would confirm none of its errors.")
     usual = {} if published(settings, model) else target.preprocessing.model_dump()
-    inherited = {key: getattr(settings, key) or usual.get(key) for key in ("mean", "std")}
+    keys = ("mean", "std", "channel_order")
+    inherited = {key: getattr(settings, key) or usual.get(key) for key in keys}
     size = choose_size(settings, model, [target.preprocessing.size])
-    network = fit(settings.model_copy(update=inherited), model, size, probe, target.classes)
+    counts = target.classes, target.classes + 1
+    choose = partial(likely_heads, classes=counts, name=settings.output)
+    network = fit(settings.model_copy(update=inherited), model, size, probe, choose)
     SuppliedJudge(network, target.classes)
     preflight.check_outputs(network, probe)
     preflight.check_gradients(network, probe)
     return network
 
 
-def _notes(subject: OwnSubject, images: Selection, network: Adapter, target: Target) -> list[str]:
+def _model_notes(subject: OwnSubject, network: Adapter, target: Target) -> list[str]:
     notes = []
-    if not has_splits(images):
-        notes.append(
-            "The data has no held-out split, so one was cut from it. If the model was trained on "
-            "those images, its accuracy here is too high."
-        )
-    if skipped := images.listing.skipped:
-        notes.append(f"Left out, as no labelled images: {some(skipped, 4)}.")
     usual = tuple(published(subject, network.model).get("input_size", ())[1:])
     if usual and not subject.size and usual != network.preprocessing.size:
         notes.append(
@@ -100,28 +105,45 @@ def examine(
     subject: OwnSubject, policy: Policy, root: Path, given: dict[str, nn.Module], compute: Compute
 ) -> Examination:
     """`given` holds the "target" and "referee" that came as objects. Nothing is written."""
-    limits = policy.check
+    limits, device = policy.check, compute.device
     images = select_all(root / Path(subject.data).expanduser(), subject.classes, policy.reading)
-    splits = split_up(images, policy.reading)
-    mixed = splits["validation"] + splits["test"] + splits["train"]
-    network, probe = fit_to(subject, load_model(subject, root, given.get("target")), mixed)
+    loaded = load_model(subject, root, given.get("target"), device)
+    network, framing, probe = fit_to(subject, loaded.model, images.mixed(), device)
+    if network.classes != len(images.classes):
+        images = images.labelled(subject.classes, network.classes)
     preflight.check_classes(network, images.classes)
+    splits, shape = split_up(images, policy.reading), network.preprocessing.shape
+    held_out = splits["validation"] + splits["test"]
+    decoded = decode_all((held_out + splits["train"])[: limits.decoded_images], shape, framing)
     preflight.check_gradients(network, probe)
-    layers, gflops = find_layers(network, probe, subject.layers), preflight.gflops(network, probe)
-    shape = network.preprocessing.shape
-    decoded = decode_all(mixed[: limits.decoded_images], shape, subject.resize == "crop")
+    gflops = preflight.gflops(network, probe)
     affordable = min(limits.images, int(limits.gflops / max(gflops, 1e-9)))
-    held_out = len(mixed) - len(splits["train"])
-    sample = decoded[: max(min(affordable, held_out), limits.min_images)]
-    accuracy = check_accuracy(network.to(compute.device), sample, images.classes, limits)
-    referee = None
+    sample = decoded[: max(min(affordable, len(held_out)), limits.min_images)]
+    notes, referee = loaded.notes + settle_head(network, sample), None
+    try:
+        accuracy = check_accuracy(network, sample, images.classes, limits)
+    except FuzzGANError as error:
+        raise FuzzGANError("\n".join([str(error), *notes, *reading_notes(images)])) from None
     if subject.referee:
         try:
-            model = load_model(subject.referee, root, given.get("referee"))
-            referee = _referee(subject.referee, model, network, probe).to(compute.device)
+            judge = load_model(subject.referee, root, given.get("referee"), device)
+            referee = _referee(subject.referee, judge.model, network, probe)
+            notes += [f"Referee: {note}" for note in judge.notes + settle_head(referee, sample)]
             check_accuracy(referee, sample, [*images.classes, "none"][: referee.classes], limits)
         except FuzzGANError as error:
             raise FuzzGANError(f"The referee (its options start --referee-): {error}") from error
-    target = Target(network, layers, shape)
-    notes = _notes(subject, images, network, target)
-    return Examination(subject, splits, network, target, referee, sample, accuracy, gflops, notes)
+    target = Target(network, find_layers(network, probe, subject.layers), shape)
+    notes += data_notes(images, splits) + _model_notes(subject, network, target)
+    return Examination(
+        subject=subject,
+        splits=splits,
+        framing=framing,
+        network=network,
+        weights_key=loaded.weights_key,
+        target=target,
+        referee=referee,
+        sample=sample,
+        accuracy=accuracy,
+        gflops=gflops,
+        notes=notes,
+    )

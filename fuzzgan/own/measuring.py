@@ -13,16 +13,18 @@ from fuzzgan.coverage.nlc import fits_in_memory
 from fuzzgan.coverage.ranges import Ranges, measure_ranges
 from fuzzgan.coverage.settings import CRITERIA, CoverageSettings, CriterionName
 from fuzzgan.data.own_store import decode_in_blocks
-from fuzzgan.data.selection import Selection, has_splits, select_all
-from fuzzgan.data.settings import ReadingSettings
+from fuzzgan.data.selection import Selection, select_all
+from fuzzgan.data.settings import Framing, ReadingSettings
+from fuzzgan.data.splits import has_splits
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.fuzzing.suite import RANGES, is_suite, load_suite
+from fuzzgan.fuzzing.suite import RANGES, Suite, is_suite, load_suite
 from fuzzgan.networks.targets import TARGET_KINDS
-from fuzzgan.networks.weights import fingerprint
 from fuzzgan.own.examination import fit_to
-from fuzzgan.own.replaying import fit_to_suite
+from fuzzgan.own.replaying import Fitted, fit_to_suite
 from fuzzgan.target.adapter import Adapter
-from fuzzgan.target.layers import find_layers
+from fuzzgan.target.fitting import choose_framing
+from fuzzgan.target.heads import undecided
+from fuzzgan.target.layers import find_layers, stored_layers
 from fuzzgan.target.loading import load_model
 from fuzzgan.target.model import Target
 from fuzzgan.target.settings import ModelSettings
@@ -36,14 +38,34 @@ class Coverage:
     layers: dict[str, int]
     criteria: dict[str, Covered]
     not_run: dict[str, str]
+    notes: list[str]
+    device: str
 
 
-def _target(network: Adapter, probe: Tensor, layers: list[str] | None, compute: Compute) -> Target:
+def _target(network: Adapter, probe: Tensor, layers: list[str] | None) -> Target:
     shape = network.preprocessing.shape
     if isinstance(network.model, TARGET_KINDS) and not layers:  # Count as the paper does.
-        return Target(network.model.to(compute.device), network.model.layers, shape)
-    taps = find_layers(network, probe, layers)
-    return Target(network.to(compute.device), taps, shape)
+        return Target(network.model, network.model.layers, shape)
+    return Target(network, find_layers(network, probe, layers), shape)
+
+
+def _suites_target(fitted: Fitted, suite: Suite, layers: list[str] | None) -> Target:
+    """The suite's own model keeps the suite's layers."""
+    network, names, axes = fitted.network, suite.summary["layers"], suite.summary["channel_axes"]
+    target = _target(network, fitted.probe, layers)
+    if target.network is network and fitted.same_weights and (not layers or target.layers == names):
+        taps = stored_layers(network, fitted.probe, names, axes)
+        return Target(network, taps, target.shape) if taps else target
+    return target
+
+
+def _reference_framing(settings: ModelSettings, fitted: Fitted, suite: Suite) -> Framing:
+    """Training images are framed as the suite's were, unless the user says otherwise."""
+    size, stored = fitted.network.preprocessing.size, suite.summary["framing"]
+    if stored and not (settings.resize or settings.interpolation or "size" in fitted.changes):
+        return Framing(**stored)
+    sized = settings.model_copy(update={"size": size, "resize": settings.resize or "stretch"})
+    return choose_framing(sized, fitted.network.model, size, [])
 
 
 def _training_images(images: Selection) -> Selection:
@@ -66,30 +88,30 @@ def coverage_of(
     training = _training_images(listed(reference)) if reference else None
     ranges = None
 
-    def blocks(images: Selection) -> Iterator[Tensor]:
-        return decode_in_blocks(images, target.shape, settings.resize == "crop")
+    def blocks(images: Selection, framing: Framing) -> Iterator[Tensor]:
+        return decode_in_blocks(images, target.shape, framing)
 
     if is_suite(data):
-        suite = load_suite(data)
-        network, probe = fit_to_suite(settings, given, suite)
-        same = fingerprint(network.model) == suite.summary["target_fingerprint"]
-        target = _target(network, probe, settings.layers, compute)
-        same_input = not (settings.mean or settings.std or settings.size) or (
-            network.preprocessing.model_dump(mode="json") == suite.summary["preprocessing"]
-        )
-        if same and same_input and target.layers == suite.summary["layers"] and not training:
+        fitted = fit_to_suite(settings, given, suite := load_suite(data), compute.device)
+        target, notes = _suites_target(fitted, suite, settings.layers), fitted.notes
+        same = fitted.same_weights and not fitted.changes
+        if same and target.layers == suite.summary["layers"] and not training:
             ranges = Ranges.load(data / RANGES)
         count, tested = len(suite.tests), iter(batches_of(suite.tests.pixels))
+        framing = _reference_framing(settings, fitted, suite)
     else:
         images = listed(data)
         if has_splits(images):
             training = training or _training_images(images)
             images = images.of_split("validation") + images.of_split("test")
-        network, probe = fit_to(settings, load_model(settings, Path(), given), images.mixed())
-        target = _target(network, probe, settings.layers, compute)
-        count, tested = len(images), blocks(images)
+        loaded = load_model(settings, Path(), given, compute.device)
+        network, framing, probe = fit_to(settings, loaded.model, images.mixed(), compute.device)
+        if len(network.heads) > 1:
+            raise undecided(network.heads)
+        target, notes = _target(network, probe, settings.layers), loaded.notes
+        count, tested = len(images), blocks(images, framing)
     if training and {*(wanted or CRITERIA)} & {*NEED_RANGES}:
-        sample = blocks(training[: coverage.range_images])
+        sample = blocks(training[: coverage.range_images], framing)
         ranges = measure_ranges(seen for block in sample for seen in target.stream(block, True))
     not_run: dict[str, str] = {}
     if not wanted and not ranges:
@@ -101,5 +123,5 @@ def coverage_of(
         for name in wanted or CRITERIA
         if name not in not_run
     }
-    layers = target.sizes_by_layer
-    return Coverage(count, layers, measure(target, tested, criteria), not_run)
+    measured = measure(target, tested, criteria)
+    return Coverage(count, target.sizes_by_layer, measured, not_run, notes, str(compute.device))

@@ -5,8 +5,10 @@ from math import prod
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from fuzzgan.compute import batch_size_for
+from fuzzgan.data.images import to_float
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.networks.settings import BackboneSettings
 from fuzzgan.own.examination import Examination
@@ -16,6 +18,8 @@ from fuzzgan.settings import changed, validate
 from fuzzgan.validity.kinship import related
 
 MIN_BATCH = 4
+# How far paper strays from its level, the share of a rim that is paper, and of images with both.
+PAPER_GRAIN, MIN_PLAIN_RIM, MIN_DRAWN = 0.06, 0.7, 0.75
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,30 @@ class Plan:
     settings: Fuzzing
 
 
+def _on_paper(pixels: Tensor, rule: RuleSettings) -> bool:
+    """Whether most images are marks on a ground that is dark or light, and the same all round.
+
+    A face has no plain ground. An X-ray has one, but not on every side.
+    """
+    images = to_float(pixels[:, 0])
+    sides = [images[:, 0], images[:, -1], images[:, :, 0], images[:, :, -1]]
+    paper = (rim := torch.cat(sides, 1)).median(1, keepdim=True).values
+    plain_rim, plain = (
+        ((values - paper).abs() <= PAPER_GRAIN).float().mean(1)
+        for values in (rim, images.flatten(1))
+    )
+    is_extreme = (paper[:, 0] - 0.5).abs() >= 0.25
+    drawn = is_extreme & (plain_rim >= MIN_PLAIN_RIM) & (plain >= rule.min_paper_share)
+    return bool(drawn.float().mean() >= MIN_DRAWN)
+
+
 def _recipe(found: Examination, rule: RuleSettings) -> Recipe:
     if rule.recipe != "auto":
         return rule.recipe
     small = max(found.target.shape[1:]) <= rule.max_drawing_side
-    return "drawings" if small and found.is_grey else "photos"
+    pixels = found.sample.pixels
+    is_grey = bool((pixels == pixels[:, :1]).all())
+    return "drawings" if small and is_grey and _on_paper(pixels, rule) else "photos"
 
 
 def _start(found: Examination, recipe: Recipe, rule: RuleSettings) -> tuple[Start, str]:

@@ -1,6 +1,8 @@
 """Running a suite against a user's model, with no run at hand."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -17,28 +19,80 @@ from fuzzgan.networks.weights import fingerprint
 from fuzzgan.own.examination import PROBE_IMAGES
 from fuzzgan.target import preflight
 from fuzzgan.target.adapter import Adapter
+from fuzzgan.target.early import early_head
 from fuzzgan.target.fitting import fit, published
+from fuzzgan.target.heads import likely_heads, undecided
 from fuzzgan.target.loading import load_model
-from fuzzgan.target.settings import ModelSettings
+from fuzzgan.target.outputs import Head
+from fuzzgan.target.settings import ModelSettings, Preprocessing
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`changes` are what differs from how the suite's own model was run."""
+
+    network: Adapter
+    probe: Tensor
+    same_weights: bool
+    changes: list[str]
+    notes: list[str]
+
+
+def _heads(heads: list[Head], suite: Suite, same_weights: bool, name: str | None) -> list[Head]:
+    """The suite's own model is read as it was, and another by that head if nothing else tells."""
+    classes, own = len(suite.summary["classes"]), suite.summary["output"]
+    if name is None and same_weights:
+        if own is None:
+            return [early_head(heads, classes)]
+        if any(head.name == own for head in heads):
+            name = own
+    likely = likely_heads(heads, [classes], name)
+    if len(likely := [head for head in likely if head.name == own] or likely) > 1:
+        raise undecided(likely)
+    return likely
+
+
+def _changes(network: Adapter, suite: Suite) -> list[str]:
+    channels, *size = suite.summary["image_shape"]
+    # The paper's targets take plain pixels.
+    plain = {"channels": channels, "size": size, "mean": 0, "std": 1}
+    now, then = network.preprocessing, Preprocessing(**suite.summary["preprocessing"] or plain)
+
+    def normalisation(each: Preprocessing) -> list[float]:
+        return [value for values in (each.mean, each.std) for value in (3 * values)[:3]]
+
+    differences = {
+        "size": now.size != then.size,
+        "normalisation": normalisation(now) != normalisation(then),
+        "channel order": now.channel_order != then.channel_order,
+        "output": suite.summary["output"] not in (None, network.head.name),
+    }
+    return [name for name, differs in differences.items() if differs]
 
 
 def fit_to_suite(
-    settings: ModelSettings, given: nn.Module | None, suite: Suite
-) -> tuple[Adapter, Tensor]:
-    """What the user has not said is as it was for the suite's own target."""
+    settings: ModelSettings, given: nn.Module | None, suite: Suite, device: torch.device
+) -> Fitted:
+    """What the user has not said is as for the suite's own target. Tests are never cropped."""
     if not suite.tests:
         raise FuzzGANError(f"The suite in {suite.folder} has no tests.")
     size = settings.size or tuple(suite.summary["image_shape"][1:])
-    model = load_model(settings.model_copy(update={"size": size}), Path(), given)
+    sized = settings.model_copy(update={"size": size})
+    loaded = load_model(sized, Path(), given, device, suite.summary["weights_key"])
+    same = fingerprint(loaded.model) == suite.summary["target_fingerprint"]
     # Another of timm's architectures has a normalisation of its own.
-    named = published(settings, model).get("architecture")
+    named = published(settings, loaded.model).get("architecture")
     usual = named in (None, suite.summary["timm_architecture"]) and suite.summary["preprocessing"]
-    values = {key: getattr(settings, key) or (usual or {}).get(key) for key in ("mean", "std")}
-    settings = settings.model_copy(update=values)
-    probe = to_float(suite.tests.pixels[:PROBE_IMAGES].repeat(2, 1, 1, 1))
-    network = fit(settings, model, size, probe, len(suite.summary["classes"]))
+    keys = ("mean", "std", "channel_order")
+    values = {key: getattr(settings, key) or (usual or {}).get(key) for key in keys}
+    probe = to_float(suite.tests.pixels[:PROBE_IMAGES].repeat(2, 1, 1, 1), device)
+    choose = partial(_heads, suite=suite, same_weights=same, name=settings.output)
+    network = fit(settings.model_copy(update=values), loaded.model, size, probe, choose)
     preflight.check_outputs(network, probe)
-    return network, probe
+    changes = _changes(network, suite)
+    if settings.output is not None and suite.summary["output"] is None and network.head.name:
+        changes.append("output")
+    return Fitted(network, probe, same, changes, loaded.notes)
 
 
 def replay_on(
@@ -54,24 +108,40 @@ def replay_on(
     names = [composed(name) for name in classes or suite.summary["classes"]]
     if lacking := [name for name in suite.summary["classes"] if name not in names]:
         raise FuzzGANError(f"The suite has classes that --classes lacks: {some(lacking)}")
-    network, _ = fit_to_suite(settings, given, suite)
-    preflight.check_classes(network, names, "suite")
-    network.to(compute.device)
+    fitted = fit_to_suite(settings, given, suite, compute.device)
+    preflight.check_classes(network := fitted.network, names, "suite")
     with torch.no_grad():
         logits = in_batches(lambda x: network(to_float(x, compute.device)), suite.tests.pixels)
     if logits.isnan().any():  # argmax would call that a class, and might pass the gate.
         raise FuzzGANError("The model's outputs are NaN for some tests.")
     fixed, failing = outcomes(suite, logits.argmax(1), names)
-    accuracy = len(fixed) / len(suite.tests)
+    accuracy, notes = len(fixed) / len(suite.tests), list(fitted.notes)
+    if resampled := "size" in fitted.changes:
+        sizes = suite.summary["image_shape"][1:], network.preprocessing.size
+        notes.append(
+            "The tests were resampled from {}x{} to {}x{}, which alone undoes some faults.".format(
+                *sizes[0], *sizes[1]
+            )
+        )
+    changes = fitted.changes + ([] if names == suite.summary["classes"] else ["class order"])
+    if in_disguise := fitted.same_weights and bool(changes):
+        notes.append(
+            f"This is the suite's own model with another {' and '.join(changes)}. "
+            "That mends nothing, so it passes no gate."
+        )
     return Replay(
         tests=len(suite.tests),
         accuracy=accuracy,
         min_accuracy=min_accuracy,
-        passed=accuracy >= (min_accuracy or 0),
-        same_model=fingerprint(network.model) == suite.summary["target_fingerprint"],
+        passed=not min_accuracy or (accuracy >= min_accuracy and not in_disguise),
+        same_model=fitted.same_weights,
         mean=network.preprocessing.mean,
         std=network.preprocessing.std,
         fixed=fixed,
         failing=failing,
         left_out=left_out,
+        resampled=resampled,
+        problems=suite.summary["problems"],
+        notes=notes,
+        device=str(compute.device),
     )

@@ -4,7 +4,7 @@ from pydantic import ConfigDict
 
 from fuzzgan.data.settings import ReadingSettings
 from fuzzgan.networks.settings import BackboneSettings
-from fuzzgan.settings import Count, Positive, Section, Weight
+from fuzzgan.settings import Count, Positive, Section, Share, Weight
 from fuzzgan.target.settings import CheckSettings, ModelSettings
 
 Recipe = Literal["drawings", "photos"]
@@ -25,6 +25,7 @@ class RuleSettings(Section):
     recipe: Literal["auto"] | Recipe
     start: Literal["auto"] | Start
     max_drawing_side: Count
+    min_paper_share: Share
     min_class_images: Count
 
 

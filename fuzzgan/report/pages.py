@@ -17,7 +17,7 @@ from fuzzgan.report import (
 from fuzzgan.report.drawing import save_figure
 from fuzzgan.report.results import Results
 from fuzzgan.report.templating import render
-from fuzzgan.web.faults import Verdicts, write_faults_page
+from fuzzgan.web.faults import write_faults_page
 
 
 def _render(template: str, results: Results, folder: str) -> bytes:
@@ -50,9 +50,7 @@ def write_report(results: Results, folder: Path) -> None:
     }
     for name, figure in figures.items():
         save_figure(figure, folder / "figures" / f"{name}.png")
-    scored = results.stages["error_rate"]
-    verdicts = Verdicts.of_audit(scored["suites"]["refereed"], scored["problems"])
-    write_faults_page(results.target["name"], results.suites["refereed"], verdicts, folder)
+    write_faults_page(results.target["name"], results.suites["refereed"], folder)
     write_bytes(folder / "README.md", _render("subject.md.jinja", results, folder=""))
     write_bytes(folder / "coverage.csv", headline.coverage_csv(results).encode())
     write_json(folder / "metrics.json", headline.metrics(results))

@@ -16,7 +16,7 @@ from fuzzgan.fuzzing.suite import Suite
 from fuzzgan.report.drawing import CONFUSIONS, Row, arrow, save_figure, sheet
 from fuzzgan.report.templating import render
 from fuzzgan.spreadsheet import write_csv
-from fuzzgan.web.faults import Verdicts, write_faults_page
+from fuzzgan.web.faults import write_faults_page
 
 SHEET_PIXELS = 560
 
@@ -39,26 +39,17 @@ class RunResults:
         return list(self.suite.summary["classes"])
 
     @cached_property
-    def verdicts(self) -> Verdicts:
-        return Verdicts.of_audit(self.audit["suite"], self.audit["problems"])
-
-    @property
-    def confirmed(self) -> list[int]:
-        """Rows of the suite."""
-        return self.verdicts.confirmed
-
-    @cached_property
-    def confirmed_by_class(self) -> Counter[int]:
-        return Counter(self.suite.tests.labels[self.confirmed].tolist())
+    def tests_by_class(self) -> Counter[int]:
+        return Counter(self.suite.tests.labels.tolist())
 
     @property
     def problems(self) -> list[str]:
-        return [*self.suite.summary["problems"], *self.audit["problems"]]
+        return list(self.suite.summary["problems"])
 
     def metrics(self) -> dict[str, Any]:
         return {
             "tests": len(self.suite.tests),
-            "confirmed": len(self.confirmed),
+            "confirmed": self.audit["suite"]["confirmed"],
             "confirmed_share": self.audit["candidates"]["confirmed"],
             "coverage": self.suite.summary["coverage"],
             "valid": not self.problems,
@@ -76,7 +67,7 @@ def _columns(results: RunResults) -> int:
 
 def _faults_sheet(results: RunResults) -> Figure:
     tests, names, rows = results.suite.tests, results.classes, list[Row]()
-    lines = _drawn(results, results.confirmed).split(_columns(results))
+    lines = _drawn(results, list(range(len(tests)))).split(_columns(results))
     for line in lines[: 3 if results.originals else 6]:
         captions = [arrow(names[tests.labels[i]], names[results.suite.predicted[i]]) for i in line]
         if results.originals:
@@ -96,16 +87,19 @@ def _confusions_sheet(results: RunResults) -> Figure:
 
 def write_run_report(results: RunResults, folder: Path) -> None:
     (folder / "figures").mkdir(parents=True, exist_ok=True)
-    if results.confirmed:
+    if results.suite.tests:
         save_figure(_faults_sheet(results), folder / "figures" / "faults.png")
         save_figure(_confusions_sheet(results), folder / "figures" / "confusions.png")
-    confirmed = set(results.confirmed)
+    confirmed = {row for pair in results.audit["suite"]["confusions"] for row in pair["tests"]}
     flags = [row in confirmed for row in range(len(results.suite.files))]
     write_csv(folder / "audit.csv", {"file": results.suite.files, "confirmed": flags})
     if (wrong := results.target.get("already_wrong")) is not None:
         columns = {key: [image[key] for image in wrong] for key in ("image", "label", "predicted")}
         write_csv(folder / "already_wrong.csv", columns)
-    write_faults_page(results.target["name"], results.suite, results.verdicts, folder)
+        copies = results.target["copies"]
+        columns = {key: [copy[key] for copy in copies] for key in ("image", "same_as", "reason")}
+        write_csv(folder / "copies.csv", columns)
+    write_faults_page(results.target["name"], results.suite, folder)
     write_json(folder / "metrics.json", results.metrics())
     write_bytes(folder / "README.md", render("run.md.jinja", r=results, shown=CONFUSIONS))
 

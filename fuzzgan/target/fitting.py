@@ -1,14 +1,32 @@
 """Working out what input a user's model takes, where the user has not said."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from math import floor
 from typing import Any
 
 from torch import Tensor, nn
 
+from fuzzgan.data.settings import Framing
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.target.adapter import Adapter
+from fuzzgan.target.adapter import Adapter, HeadChoice
+from fuzzgan.target.loading import QUANTISED, is_quantised
 from fuzzgan.target.settings import MAX_SIDE, ModelSettings, Preprocessing
+
+TIMM_MODES = {"center": "cover", "squash": "stretch", "border": "within"}
+TIMM_CROP_SHARE = 0.875
+SHAPE_WORDS = r"shape|size|channel|dimension|height|width|doesn't match|divisible|too small"
+CAUSES = {
+    r'forward\(\) (missing|takes|got)|missing the required "forward"': (
+        "It is called with a batch of images and nothing else. Wrap it in a module whose "
+        "forward(self, images) supplies the rest."
+    ),
+    r"same device|not compiled with CUDA|NVIDIA driver|No CUDA GPUs|Input type \(torch\.": (
+        "It uses a device of its own choosing. Make its tensors on the input's device, or name "
+        "that one with --set device=NAME."
+    ),
+}
 
 
 def published(settings: ModelSettings, model: nn.Module) -> dict[str, Any]:
@@ -34,12 +52,54 @@ def choose_size(
     return usual
 
 
+def choose_framing(
+    settings: ModelSettings,
+    model: nn.Module,
+    size: tuple[int, int],
+    sizes: Sequence[tuple[int, int]],
+) -> Framing:
+    """timm's models get timm's own, unless they were trained on images of another, ready size."""
+    known, resize = published(settings, model), settings.resize
+    if known and settings.weights and size != tuple(known["input_size"][1:]):
+        known = {} if 2 * list(sizes).count(size) > len(sizes) else known
+    fields = {"interpolation": settings.interpolation or known.get("interpolation", "bilinear")}
+    if resize is None and known:
+        mode = TIMM_MODES[known.get("crop_mode") or "center"]
+        share = known.get("crop_pct") or TIMM_CROP_SHARE
+        fields |= {"mode": mode, "scaled": [floor(side / share) for side in size]}
+        if mode == "within":
+            fields["fill"] = [round(255 * value) for value in settings.mean or known["mean"]]
+    elif resize is None or isinstance(resize, str):
+        fields |= {"mode": "cover" if resize == "crop" else "stretch", "scaled": size}
+    elif not settings.size and not published(settings, model):
+        raise FuzzGANError("--resize is the size before cropping. Give the crop's with --size.")
+    elif isinstance(resize, int):
+        fields |= {"mode": "cover", "scaled": (resize, resize)}
+    else:
+        fields |= {"mode": "stretch", "scaled": resize}
+    return Framing.model_validate(fields)
+
+
+def _advice(model: nn.Module, errors: list[FuzzGANError]) -> str:
+    """Only what the errors bear out."""
+    text, causes = "\n".join(map(str, errors)), [error.__cause__ for error in errors]
+    for pattern, advice in CAUSES.items():
+        if re.search(pattern, str(errors[0])):
+            return f"{errors[0]}\n{advice}"
+    if all(re.search(SHAPE_WORDS, str(cause), re.IGNORECASE) for cause in causes):
+        return f"{text}\nCheck --size, and that --mean has one value a channel."
+    if is_quantised(model):
+        return QUANTISED
+    # The other number of channels may have failed only for being wrong.
+    return next(str(e) for e in errors if not re.search(SHAPE_WORDS, str(e.__cause__), re.I))
+
+
 def fit(
     settings: ModelSettings,
     model: nn.Module,
     size: tuple[int, int],
     probe: Tensor,
-    classes: int | None,
+    choose: HeadChoice,
 ) -> Adapter:
     """Tries the channels that `probe` shows, then the other number."""
     known = published(settings, model)
@@ -51,13 +111,11 @@ def fit(
             continue
         # timm's three values serve a one-channel model as their mean.
         values = [v if channels == 3 else [sum(v) / len(v)] for v in (list(mean), list(std))]
-        preprocessing = Preprocessing.model_validate(
-            {"channels": channels, "size": size, "mean": values[0], "std": values[1]}
-        )
+        fields = {"channels": channels, "size": size, "mean": values[0], "std": values[1]}
+        order = settings.channel_order if channels == 3 else None
+        preprocessing = Preprocessing.model_validate(fields | {"channel_order": order or "rgb"})
         try:
-            return Adapter(model, preprocessing, probe, classes)
+            return Adapter(model, preprocessing, probe, choose)
         except FuzzGANError as error:
-            failures.append(str(error))
-    raise FuzzGANError(
-        "\n".join([*failures, "Check --size, and that --mean has one value a channel."])
-    )
+            failures.append(error)
+    raise FuzzGANError(_advice(model, failures))

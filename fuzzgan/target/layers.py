@@ -1,17 +1,22 @@
 """Choosing the layers of a user's model whose neurons count."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from torch import Tensor, nn
 
 from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.target.adapter import Adapter
+from fuzzgan.target.axes import channel_axis
+from fuzzgan.target.early import early_channel_axis
 from fuzzgan.target.model import Tap
 from fuzzgan.target.trace import WEIGHTED, Call
 
 NOT_ACTIVATIONS = (nn.MultiheadAttention, nn.Softmax, nn.LogSoftmax)
+# From the calls up to a layer's, its batch axis and the image's size, to its channel axis.
+AxisRule = Callable[[list[Call], int, tuple[int, int]], int]
 
 
 def _is_activation(module: nn.Module) -> bool:
@@ -41,20 +46,8 @@ def _default(calls: list[Call], classes: int) -> list[int]:
     return chosen
 
 
-def _channel_axis(calls: list[Call], place: int, batch_axis: int) -> int:
-    """Where the last convolution or dense layer put its channels, if they are still there."""
-    shape = calls[place].value.shape
-    for earlier in reversed(calls[: place + 1]):
-        if isinstance(earlier.module, WEIGHTED) and earlier.value.ndim == len(shape):
-            axis = len(shape) - 1 if isinstance(earlier.module, nn.Linear) else 1
-            if axis != batch_axis and earlier.value.shape[axis] == shape[axis]:
-                return axis
-            break
-    return 1 if len(shape) == 4 else len(shape) - 1
-
-
-def find_layers(network: Adapter, probe: Tensor, wanted: Sequence[str] | None) -> list[Tap | str]:
-    """`wanted` are modules' names or patterns. A module that is called twice is a#1 and a#2."""
+def _taps(network: Adapter, probe: Tensor, axis_of: AxisRule) -> tuple[list[Call], dict[int, Tap]]:
+    """By their place among the calls. A module that is called twice is a#1 and a#2."""
     calls, more = (network.trace(probe[[0] * count])[0] for count in (2, 3))
     if [call.name for call in calls] != [call.name for call in more]:
         raise FuzzGANError("The model calls other modules for another batch size.")
@@ -70,10 +63,20 @@ def find_layers(network: Adapter, probe: Tensor, wanted: Sequence[str] | None) -
             call.module,
             call.number,
             grown[0],
-            _channel_axis(calls, place, grown[0]),
+            axis_of(calls[: place + 1], grown[0], network.preprocessing.size),
             call.overwritten,
         )
-    places = set() if wanted else {*_default(calls, network.classes)} & taps.keys()
+    return calls, taps
+
+
+def find_layers(network: Adapter, probe: Tensor, wanted: Sequence[str] | None) -> list[Tap | str]:
+    """`wanted` are modules' names or patterns. By default, only layers that feed the head count."""
+    calls, taps = _taps(network, probe, channel_axis)
+    places = set[int]()
+    if not wanted:
+        feeding = network.calls_feeding(probe[[0, 0]])
+        used = [p for p, c in enumerate(calls) if not feeding or (c.name, c.number) in feeding]
+        places = {used[p] for p in _default([calls[p] for p in used], network.classes)} & {*taps}
     for pattern in wanted or ():
         matching = {
             place
@@ -85,3 +88,16 @@ def find_layers(network: Adapter, probe: Tensor, wanted: Sequence[str] | None) -
             raise FuzzGANError(f"The model has no layer {pattern}. It has: {known}")
         places |= matching
     return [*(taps[place] for place in sorted(places)), "logits"]
+
+
+def stored_layers(
+    network: Adapter, probe: Tensor, names: Sequence[str], axes: Sequence[int] | None
+) -> list[Tap | str] | None:
+    """As a run or suite counted them, or None if the model lacks one. `names` end in "logits"."""
+    taps = {tap.name: tap for tap in _taps(network, probe, early_channel_axis)[1].values()}
+    if not taps.keys() >= {*names[:-1]}:
+        return None
+    found = [taps[name] for name in names[:-1]]
+    if axes is not None:
+        found = [replace(tap, channel_axis=axis) for tap, axis in zip(found, axes, strict=True)]
+    return [*found, "logits"]

@@ -3,10 +3,12 @@
 import hashlib
 import importlib
 import importlib.util
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -15,16 +17,36 @@ import torch
 from torch import Tensor, nn
 
 from fuzzgan.compute import Compute
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.networks.targets import TARGET_KINDS
 from fuzzgan.networks.weights import load_network
+from fuzzgan.target.checkpoints import TORCHSCRIPT, is_torchscript
 from fuzzgan.target.settings import ModelSettings
-from fuzzgan.target.state import TORCHSCRIPT, is_torchscript, load_state, read_state
+from fuzzgan.target.state import load_state, read_state
+from fuzzgan.torch_state import restoring_settings
 
 # Stands in settings for a model that was handed over as an object.
 IN_MEMORY = "a Python object"
 _NEIGHBOURS: list[str] = []
 _CPU = Compute(torch.device("cpu"), seed=0)
+QUANTISED = (
+    "The model is quantised: it gives no gradients, and its answer for an image may depend on "
+    "its batch. Give the float model that it was made from."
+)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """`weights_key` is the set that was taken, where the checkpoint has several."""
+
+    model: nn.Module
+    weights_key: str | None
+    notes: list[str]
+
+
+def is_quantised(model: nn.Module) -> bool:
+    homes = (type(part).__module__ for part in (*model.modules(), *model.parameters()))
+    return any(re.search(r"\.quantized\b|^torchao\.|quanto\.", home) for home in homes)
 
 
 @contextmanager
@@ -70,7 +92,9 @@ def _import(place: str, path: Path) -> Any:
     return module
 
 
-def _from_timm(name: str, settings: ModelSettings, weights: Path | None) -> nn.Module:
+def _from_timm(
+    name: str, settings: ModelSettings, weights: Path | None, usual_key: str | None
+) -> nn.Module:
     """The weights say how many classes and channels it has."""
     import timm  # It takes seconds.
 
@@ -82,7 +106,7 @@ def _from_timm(name: str, settings: ModelSettings, weights: Path | None) -> nn.M
     if weights:
         with torch.device("meta"):
             outline = timm.create_model(name, **options)
-        state = read_state(weights, outline)
+        state = read_state(weights, outline, settings.weights_key, usual_key).state
         for option, layers, axis in (
             ("num_classes", described.classifier, 0),
             ("in_chans", described.first_conv, 1),
@@ -94,11 +118,11 @@ def _from_timm(name: str, settings: ModelSettings, weights: Path | None) -> nn.M
     return model
 
 
-def _build(settings: ModelSettings, root: Path, weights: Path | None) -> Any:
+def _build(settings: ModelSettings, root: Path, weights: Path | None, usual_key: str | None) -> Any:
     spec = settings.model
     place, _, name = spec.rpartition(":")
     if spec.startswith("timm:"):
-        return _from_timm(spec.removeprefix("timm:"), settings, weights)
+        return _from_timm(spec.removeprefix("timm:"), settings, weights, usual_key)
     if spec == IN_MEMORY:
         raise FuzzGANError("This run's model was a Python object. Give the model again.")
     if (file := root / spec).is_file() and is_torchscript(file):
@@ -128,23 +152,56 @@ def _copy(model: nn.Module) -> nn.Module:
     return deepcopy(model, detached)
 
 
-def load_model(settings: ModelSettings, root: Path, given: nn.Module | None = None) -> nn.Module:
-    """On the CPU, in float32 and evaluation mode. Relative paths start at `root`."""
+def _move(model: nn.Module, device: torch.device) -> None:
+    """`to` misses the tensors that a module keeps as plain attributes."""
+    for module in model.to(device).float().modules():
+        plain = {k: v.to(device) for k, v in vars(module).items() if isinstance(v, Tensor)}
+        vars(module).update(plain)
+
+
+def _plain_module(model: Any, spec: str) -> nn.Module:
+    if not isinstance(model, nn.Module):
+        raise FuzzGANError(f"{spec} gives a {type(model).__name__}, not an nn.Module.")
+    if isinstance(model, torch.jit.ScriptModule):
+        raise FuzzGANError(f"The model {TORCHSCRIPT}")
+    inner: nn.Module = getattr(model, "_orig_mod", model)  # From torch.compile.
+    if isinstance(inner, nn.DataParallel | nn.parallel.DistributedDataParallel):
+        inner = inner.module
+    return inner
+
+
+def load_model(
+    settings: ModelSettings,
+    root: Path,
+    given: nn.Module | None,
+    device: torch.device,
+    usual_key: str | None = None,
+) -> Loaded:
+    """In float32 and evaluation mode. Relative paths start at `root`."""
     weights = root / Path(settings.weights).expanduser() if settings.weights else None
-    # An inference script may turn gradients off for good as it is imported.
-    with users_code(f"Loading the model {settings.model}"), _CPU.seeded(), torch.enable_grad():
-        model = _build(settings, root, weights) if given is None else given
-        if not isinstance(model, nn.Module):
-            raise FuzzGANError(
-                f"{settings.model} gives a {type(model).__name__}, not an nn.Module."
-            )
-        if isinstance(model, torch.jit.ScriptModule):
-            raise FuzzGANError(f"The model {TORCHSCRIPT}")
-        model = getattr(model, "_orig_mod", model)  # From torch.compile.
-        if isinstance(model, nn.DataParallel | nn.parallel.DistributedDataParallel):
-            model = model.module
-        copy = _copy(model).cpu().float()
+    if settings.weights_key and not weights:
+        raise FuzzGANError("--weights-key chooses within --weights, which is missing.")
+    key, notes = None, []
+    # As it is imported, a script may turn gradients off or TF32 on for good.
+    with (
+        users_code(f"Loading the model {settings.model}"),
+        Compute(device, seed=0).seeded(),
+        torch.enable_grad(),
+        restoring_settings(),
+    ):
+        built = _build(settings, root, weights, usual_key) if given is None else given
+        model = _copy(_plain_module(built, settings.model))
+        _move(model, device)
         if weights:
-            load_state(copy, read_state(weights, copy), weights)
-        copy.eval()
-        return copy.requires_grad_(False)
+            if is_quantised(model):
+                raise FuzzGANError(QUANTISED)
+            found = read_state(weights, model, settings.weights_key, usual_key)
+            load_state(model, found.state, weights)
+            if found.others:
+                key = found.key
+                notes.append(
+                    f"The weights are those under {key!r} in {weights.name}. It also holds "
+                    f"{some(found.others)}: choose with --weights-key."
+                )
+        model.eval()
+        return Loaded(model.requires_grad_(False), key, notes)

@@ -120,6 +120,10 @@ class Target:
     def sizes_by_layer(self) -> dict[str, int]:
         return dict(zip(self.layers, self.layer_sizes, strict=True))
 
+    @property
+    def channel_axes(self) -> list[int]:
+        return [tap.channel_axis for tap in self.taps]
+
     def for_training(self, compute: Compute) -> "Target":
         """The same network, in bfloat16 where that pays."""
         if compute.suited_to(self.network).bfloat16:

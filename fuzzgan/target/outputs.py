@@ -9,85 +9,104 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from fuzzgan.errors import FuzzGANError
-from fuzzgan.target.trace import WEIGHTED, Call
+from fuzzgan.target.trace import WEIGHTED, Call, rounding_of
 
 SMALLEST = 1e-30
+SQUASHED = ("probabilities", "sigmoids")
 
 
-def tensors_in(output: Any, key: str = "") -> Iterator[tuple[str, Tensor]]:
+def tensors_in(output: Any, path: str = "") -> Iterator[tuple[str, Tensor]]:
+    """Each with its keys and places, joined by dots."""
     if isinstance(output, Tensor):
-        yield key, output
+        yield path.removeprefix("."), output
     elif isinstance(output, Mapping):
         for name, value in output.items():
-            yield from tensors_in(value, str(name))
+            yield from tensors_in(value, f"{path}.{name}")
     elif isinstance(output, tuple | list):
-        for name, value in zip(
-            getattr(output, "_fields", [key] * len(output)), output, strict=True
-        ):
-            yield from tensors_in(value, name)
+        for name, value in zip(getattr(output, "_fields", range(len(output))), output, strict=True):
+            yield from tensors_in(value, f"{path}.{name}")
     elif is_dataclass(output):
-        yield from tensors_in(vars(output))
+        yield from tensors_in(vars(output), path)
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The scores are tensor number `place` of the output.
+class Head:
+    """A tensor of the output that could be the scores.
 
     Probabilities round to 0 and 1 and then have no slope, so where a module gave their logits,
-    `source` is that module's name and call.
+    `source` is that module's name and call. One that `repeats` another has its logits.
     """
 
-    place: int
+    name: str
+    classes: int
     kind: str
     source: tuple[str, int] | None = None
+    repeats: str | None = None
 
     def logits(self, output: Any, from_source: Tensor | None, images: int) -> Tensor:
-        scores = list(tensors_in(output))[self.place][1] if from_source is None else from_source
+        scores = dict(tensors_in(output))[self.name] if from_source is None else from_source
         scores = scores.reshape(images, -1).float()
         binary = scores.shape[1] == 1
-        if self.kind == "probabilities" and from_source is None:
-            scores = scores.logit(1e-7) if binary else scores.clamp_min(SMALLEST).log()
+        if self.kind in SQUASHED and from_source is None:
+            each_alone = binary or self.kind == "sigmoids"
+            scores = scores.logit(1e-7) if each_alone else scores.clamp_min(SMALLEST).log()
         return F.pad(scores, (1, 0)) if binary else scores
 
 
-def _choose(output: Any, images: int, classes: int | None) -> tuple[int, Tensor]:
-    usable = [
-        (place, key, tensor.reshape(images, -1))
-        for place, (key, tensor) in enumerate(tensors_in(output))
+def _kind_and_source(scores: Tensor, calls: list[Call]) -> tuple[str, Call | None]:
+    alike = [c for c in reversed(calls) if c.value.numel() == scores.numel()]
+    binary, rounding = scores.shape[1] == 1, rounding_of(calls)
+
+    def given_by(call: Call, squash: Any) -> bool:
+        # Relative even for tiny values, or one member of a confident ensemble would match.
+        made = squash(call.value.reshape(scores.shape)).float()
+        return torch.allclose(made, scores, max(1e-4, rounding), SMALLEST)
+
+    def sum_to_one(values: Tensor) -> bool:
+        return bool(((values.sum(1) - 1).abs() <= max(1e-3, rounding)).all())
+
+    def source(squash: Any) -> Call | None:
+        return next((call for call in alike if given_by(call, squash)), None)
+
+    if any(isinstance(c.module, WEIGHTED) and given_by(c, torch.clone) for c in alike):
+        return "logits", None
+    if scores.min() < 0 or scores.max() > 1:
+        return "log-probabilities" if not binary and sum_to_one(scores.exp()) else "logits", None
+    # The sigmoids of a model that is sure of one class also sum to one.
+    if binary or (not source(torch.sigmoid) and sum_to_one(scores)):
+        return "probabilities", source(torch.sigmoid if binary else lambda x: x.softmax(1))
+    return "sigmoids", source(torch.sigmoid)
+
+
+def heads_in(output: Any, calls: list[Call], images: int) -> list[Head]:
+    usable = {
+        name: tensor.reshape(images, -1).float()
+        for name, tensor in tensors_in(output)
         if tensor.is_floating_point() and tensor.shape[:1] == (images,)
         if tensor.numel() == images * max(tensor.shape[1:], default=1)
-    ]
+    }
     if not usable:
         found = [f"{t.dtype} {tuple(t.shape)}" for _, t in tensors_in(output)]
         raise FuzzGANError(
             f"For {images} images the model gives {', '.join(found) or type(output).__name__}. "
             "It should give a tensor of floats with a score for each image and class."
         )
+    heads = []
+    for number, (name, scores) in enumerate(usable.items()):
+        kind, call = _kind_and_source(scores, calls)
+        twins = (
+            other
+            for place, (other, logits) in enumerate(usable.items())
+            if logits.shape == scores.shape and _follows(scores, logits, place < number)
+        )
+        source = (call.name, call.number) if call else None
+        heads.append(Head(name, max(scores.shape[1], 2), kind, source, next(twins, None)))
+    return heads
 
-    def merit(option: tuple[int, str, Tensor]) -> tuple[bool, ...]:
-        _, key, scores = option
-        named = key in ("logits", "logit", "out", "output", "scores", "probs", "probabilities")
-        return max(scores.shape[1], 2) == classes, named, "aux" not in key
 
-    place, _, scores = max(usable, key=merit)
-    return place, scores
-
-
-def read_outputs(output: Any, calls: list[Call], images: int, classes: int | None) -> Reading:
-    place, scores = _choose(output, images, classes)
-    alike = [c for c in reversed(calls) if c.value.numel() == scores.numel()]
-    binary = scores.shape[1] == 1
-
-    def given_by(call: Call, squash: Any) -> bool:
-        # Relative even for tiny values, or one member of a confident ensemble would match.
-        return torch.allclose(squash(call.value.reshape(scores.shape)), scores, 1e-4, SMALLEST)
-
-    if any(isinstance(c.module, WEIGHTED) and given_by(c, torch.clone) for c in alike):
-        return Reading(place, "logits")
-    sums_to_one = torch.allclose(scores.sum(1), torch.tensor(1.0), atol=1e-3)
-    if scores.min() >= 0 and scores.max() <= 1 and (binary or sums_to_one):
-        squash = torch.sigmoid if binary else lambda logits: logits.softmax(1)
-        sources = [(call.name, call.number) for call in alike if given_by(call, squash)]
-        return Reading(place, "probabilities", sources[0] if sources else None)
-    is_log = not binary and torch.allclose(scores.exp().sum(1), torch.tensor(1.0), atol=1e-3)
-    return Reading(place, "log-probabilities" if is_log else "logits")
+def _follows(scores: Tensor, logits: Tensor, earlier: bool) -> bool:
+    """Whether `scores` are `logits` in another form, or once more."""
+    if torch.equal(scores, logits):
+        return earlier
+    forms = (logits.softmax(1), logits.log_softmax(1), logits.sigmoid())
+    return any(torch.allclose(form, scores, 1e-4, 1e-6) for form in forms)

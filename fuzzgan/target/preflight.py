@@ -8,7 +8,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.target.adapter import Adapter
-from fuzzgan.target.loading import users_code
+from fuzzgan.target.loading import QUANTISED, is_quantised, users_code
 
 
 def gflops(network: Adapter, probe: Tensor) -> float:
@@ -35,13 +35,15 @@ def check_outputs(network: Adapter, probe: Tensor) -> None:
             "The model's outputs are NaN or infinite. Look for NaN in its weights, and check "
             "--mean and --std."
         )
-    tolerance = 1e-3 * max(1, logits.abs().max().item())
+    tolerance = max(1e-3, network.rounding) * max(1, logits.abs().max().item())
     if not torch.allclose(network(probe), logits, atol=tolerance):
         raise FuzzGANError(
             "The model's outputs are random, even in evaluation mode. Pass training=self.training "
             "to F.dropout, and turn off any sampling or noise."
         )
     if not torch.allclose(network(probe[:1]), logits[:1], atol=tolerance):
+        if is_quantised(network.model):
+            raise FuzzGANError(QUANTISED)
         raise FuzzGANError(
             "The model's answer for an image depends on the rest of its batch. Look for batch "
             "normalisation without running statistics, or a softmax over the wrong axis."
@@ -49,6 +51,8 @@ def check_outputs(network: Adapter, probe: Tensor) -> None:
 
 
 def check_gradients(network: Adapter, probe: Tensor) -> None:
+    if is_quantised(network.model):
+        raise FuzzGANError(QUANTISED)
     with torch.enable_grad(), users_code("Taking the model's gradient"):
         logits = network(images := probe.clone().requires_grad_())
         if logits.requires_grad:

@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from fuzzgan.data.settings import Interpolation
 from fuzzgan.settings import Count, Positive, Section
 
 MAX_SIDE = 1024
@@ -21,6 +22,13 @@ def _sides(value: Any) -> Any:
     return 2 * list(sides) if isinstance(sides, list | tuple) and len(sides) == 1 else sides
 
 
+def _resize(value: Any) -> Any:
+    """As in torchvision, one number is the shorter side, and two are the height and width."""
+    if not isinstance(sides := _listed(value), list | tuple) or len(sides) != 1:
+        return sides
+    return sides[0]
+
+
 def _one_or_three(value: Any) -> Any:
     if not isinstance(values := _listed(value), list | tuple) or len(values) not in (1, 3):
         raise ValueError("give one value, or one for each of red, green and blue")
@@ -31,7 +39,12 @@ Mean = Annotated[list[float], BeforeValidator(_one_or_three)]
 Std = Annotated[list[Positive], BeforeValidator(_one_or_three)]
 Side = Annotated[Count, Field(le=MAX_SIDE)]
 Size = Annotated[tuple[Side, Side], BeforeValidator(_sides)]
-Resize = Literal["stretch", "crop"]
+Scaled = Annotated[Count, Field(le=4 * MAX_SIDE)]
+Resize = Annotated[
+    Literal["stretch", "crop"] | Scaled | tuple[Scaled, Scaled], BeforeValidator(_resize)
+]
+ChannelOrder = Literal["rgb", "bgr"]
+Name = Annotated[str, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 
 
 class ModelSettings(Section):
@@ -42,17 +55,22 @@ class ModelSettings(Section):
     mean: Mean | None = None
     std: Std | None = None
     size: Size | None = None
-    resize: Resize = "stretch"
+    resize: Resize | None = None
     layers: Annotated[list[str], Field(min_length=1)] | None = None
+    interpolation: Interpolation | None = None
+    channel_order: ChannelOrder | None = None
+    output: Name | None = None
+    weights_key: Name | None = None
 
 
 class Preprocessing(Section):
-    """How pixels in [0, 1] become a model's input. `size` is height and width."""
+    """How pixels in [0, 1] become a model's input. `mean` and `std` follow `channel_order`."""
 
     channels: Literal[1, 3]
     size: Size
     mean: Mean
     std: Std
+    channel_order: ChannelOrder = "rgb"
 
     @property
     def shape(self) -> tuple[int, int, int]:

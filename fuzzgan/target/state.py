@@ -1,63 +1,31 @@
-"""A user's weights, read without running any code that a file holds."""
+"""Finding a model's weights in a checkpoint, and putting them into the model."""
 
-import pickle
-import zipfile
-from argparse import Namespace
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from fuzzgan.errors import FuzzGANError, some
+from fuzzgan.target.checkpoints import SAVE_AGAIN, read_checkpoint
 
 State = dict[str, Tensor]
-TORCHSCRIPT = (
-    "is TorchScript, whose layers cannot be watched. Give the Python code that builds the model, "
-    "and its weights from torch.save(model.state_dict(), ...)."
-)
 # Where a checkpoint holds several sets of weights, these are the model's own.
 USUAL_KEYS = ("state_dict", "model_state_dict", "model", "model_state", "net")
-# Plain data that training scripts often save beside the weights.
-HARMLESS: list[Any] = [
-    *(Namespace, Path, type(Path()), defaultdict, list, dict, int, float, np.dtype, np.ndarray),
-    *(type(np.dtype(kind)) for kind in ("f4", "f8", "i4", "i8", "u4", "?")),
-    *(
-        (maker, f"numpy.{core}.multiarray.{maker.__name__}")
-        for maker in (np.float64(0).__reduce__()[0], np.empty(0).__reduce__()[0])
-        for core in ("core", "_core")  # Before and since NumPy 2.
-        if callable(maker)
-    ),
-]
 
 
-def is_torchscript(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return any(name.endswith("/constants.pkl") for name in archive.namelist())
+@dataclass(frozen=True)
+class Weights:
+    """`key` is their place in the checkpoint. The sets at `others` would fit as well."""
 
-
-def _read(path: Path) -> Any:
-    if is_torchscript(path):
-        raise FuzzGANError(f"{path} {TORCHSCRIPT}")
-    try:
-        if path.suffix.lower() == ".safetensors":
-            return load_file(path)
-        with torch.serialization.safe_globals(HARMLESS):
-            return torch.load(path, map_location="cpu", weights_only=True)
-    except pickle.UnpicklingError as error:
-        raise FuzzGANError(
-            f"{path} is not plain weights, and loading it could run code. "
-            "Save it again with torch.save(model.state_dict(), ...)."
-        ) from error
-    except (OSError, EOFError, RuntimeError, LookupError, ValueError, SafetensorError) as error:
-        raise FuzzGANError(f"Cannot read the weights {path}: {error}") from error
+    state: State
+    key: str
+    others: list[str]
 
 
 def _states(content: Any, key: str = "") -> Iterator[tuple[str, State]]:
@@ -66,34 +34,65 @@ def _states(content: Any, key: str = "") -> Iterator[tuple[str, State]]:
         if tensors:
             yield key, tensors
         for inner, value in content.items():
-            yield from _states(value, str(inner))
+            yield from _states(value, f"{key}.{inner}".lstrip("."))
     elif isinstance(content, list | tuple):
         for number, value in enumerate(content):
             yield from _states(value, f"{key}[{number}]")
 
 
-def read_state(path: Path, model: nn.Module) -> State:
-    """The part of a checkpoint that has `model`'s names, without any prefix such as "module."."""
-    wanted = list(model.state_dict())
-    found: dict[str, State] = {}
-    for key, saved in _states(_read(path)):
+def _sets_in(path: Path, wanted: list[str]) -> dict[str, State]:
+    """By their place, and without any prefix such as "module."."""
+    found, first = {}, wanted[0] if wanted else ""
+    for key, saved in _states(read_checkpoint(path)):
         state = {name.replace("_orig_mod.", ""): value for name, value in saved.items()}
-        first = wanted[0] if wanted else ""
         prefixes = {n.removesuffix(first) for n in state if f".{n}".endswith(f".{first}")}
         for prefix in sorted(prefixes or {""}):
             part = {n.removeprefix(prefix): v for n, v in state.items() if n.startswith(prefix)}
             found[f"{key}.{prefix}".strip(".")] = part
     if not found:
-        raise FuzzGANError(f"{path} holds no state dict.")
+        raise FuzzGANError(
+            f"{path} holds no state dict. If it is a whole pickled model, loading it could run "
+            f"code. {SAVE_AGAIN}"
+        )
+    return found
+
+
+def read_state(path: Path, model: nn.Module, key: str | None, usual_key: str | None) -> Weights:
+    """The set that has `model`'s names. Among several: `key`, `usual_key`, or the plain one."""
+    found = _sets_in(path, wanted := list(model.state_dict()))
     shared = {place: len(state.keys() & wanted) for place, state in found.items()}
     best = [place for place in found if shared[place] == max(shared.values())]
-    usual = [p for p in best if all(word in (*USUAL_KEYS, "module") for word in p.split("."))]
-    if len(usual or best) > 1 and shared[best[0]]:
-        raise FuzzGANError(f"{path} holds several sets of weights: {some(best)}. Save one alone.")
-    return found[(usual or best)[0]]
+    plain = [p for p in best if all(word in (*USUAL_KEYS, "module") for word in p.split("."))]
+    chosen = [p for p in best if p == usual_key] or plain or best
+    if key is not None:
+        chosen = [key] if key in found else [p for p in best if f".{key}." in f".{p}."]
+        if not chosen:
+            raise FuzzGANError(
+                f"{path} has no weights under {key!r}. "
+                + (f"It has: {some(best)}" if any(best) else "It holds one set only.")
+            )
+    if len(chosen) > 1 and shared[chosen[0]]:
+        raise FuzzGANError(
+            f"{path} holds several sets of weights: {some(best)}. Choose one with --weights-key."
+        )
+    others = [place for place in best if place != chosen[0] and shared[place]]
+    return Weights(found[chosen[0]], chosen[0], others)
 
 
-def load_state(model: nn.Module, state: State, path: Path) -> None:
+def _from_transformers(model: nn.Module, state: State) -> State | None:
+    """`save_pretrained` renames and may split weights, and only `from_pretrained` undoes that."""
+    for name, inner in model.named_modules():
+        if hasattr(kind := type(inner), "from_pretrained") and hasattr(inner, "config"):
+            with suppress(RuntimeError, TypeError, ValueError):  # They are another model's.
+                loaded, report = kind.from_pretrained(
+                    None, config=deepcopy(inner.config), state_dict=state, output_loading_info=True
+                )
+                if not any(report.values()):
+                    return dict(loaded.state_dict(prefix=name and f"{name}."))
+    return None
+
+
+def _load(model: nn.Module, state: State, path: Path) -> None:
     # Some modules ask for their version. Old files have no counters for batch normalisation.
     own = model.state_dict()
     counters = {name: own[name] for name in own if name.endswith(".num_batches_tracked")}
@@ -113,3 +112,9 @@ def load_state(model: nn.Module, state: State, path: Path) -> None:
             f"The weights {path} do not fit the model. They lack: {some(missing, 4) or 'nothing'}. "
             f"The model lacks: {some(outcome.unexpected_keys, 4) or 'nothing'}."
         )
+
+
+def load_state(model: nn.Module, state: State, path: Path) -> None:
+    if not state.keys() <= model.state_dict().keys():
+        state = _from_transformers(model, state) or state
+    _load(model, state, path)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from fuzzgan.compute import Compute
 from fuzzgan.data.images import Images
+from fuzzgan.target.adapter import training_loss
 from fuzzgan.target.model import predict
 from fuzzgan.training.batches import Batches
 from fuzzgan.training.checkpoint import Curves
@@ -38,7 +38,7 @@ def train_classifier(
     def step(inputs: Tensor, labels: Tensor, _: int) -> dict[str, Tensor]:
         with compute.autocast():
             logits = network.train()(inputs)
-        descend(loss := F.cross_entropy(logits.float(), labels))
+        descend(loss := training_loss(network, logits.float(), labels))
         network.eval()
         return {"loss": loss}
 

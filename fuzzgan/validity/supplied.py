@@ -14,7 +14,10 @@ NEVER = -1e4
 
 
 class SuppliedJudge(nn.Module):
-    """It may have a last output for "none of these". One that has none never says that."""
+    """It may have a last output for "none of these". One that has none never says that.
+
+    With one sigmoid a class, all of them low says it.
+    """
 
     def __init__(self, network: Adapter, classes: int) -> None:
         super().__init__()
@@ -26,7 +29,8 @@ class SuppliedJudge(nn.Module):
             )
 
     def forward(self, images: Tensor) -> Tensor:
-        return F.pad(self.network(images), (0, self._missing), value=NEVER)
+        none = 0 if self.network.head.kind == "sigmoids" else NEVER
+        return F.pad(self.network(images), (0, self._missing), value=none)
 
 
 class SuppliedPhotoJudge(FeatureJudge):
@@ -34,7 +38,10 @@ class SuppliedPhotoJudge(FeatureJudge):
 
     def __init__(self, judge: SuppliedJudge, probe: Tensor) -> None:
         super().__init__()
-        weighted = [c for c in judge.network.trace(probe)[0] if isinstance(c.module, WEIGHTED)]
+        calls, used = judge.network.trace(probe)[0], judge.network.calls_feeding(probe)
+        weighted = [
+            c for c in calls if isinstance(c.module, WEIGHTED) and (c.name, c.number) in used
+        ]
         if not weighted:
             raise FuzzGANError(
                 "The referee has no dense or convolutional layer to take features at."

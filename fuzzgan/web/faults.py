@@ -1,9 +1,8 @@
 """The fault browser: one page for a suite."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from urllib.parse import quote
 
 from fuzzgan.fuzzing.review import LIST_NAME
@@ -15,20 +14,6 @@ FAULTS_PAGE = "faults.html"
 MAX_INLINE_BYTES = 30_000_000
 
 
-@dataclass(frozen=True)
-class Verdicts:
-    """The auditor's confidence in each label, the confirmed faults' rows, and its `problems`."""
-
-    auditor: list[float | None]
-    confirmed: list[int]
-    problems: list[str]
-
-    @classmethod
-    def of_audit(cls, audit: dict[str, Any], problems: list[str]) -> Self:
-        rows = sorted(row for pair in audit["confusions"] for row in pair["tests"])
-        return cls(audit["auditor"], rows, problems)
-
-
 def _pictures(suite: Suite, folder: Path) -> dict[str, Any]:
     paths = [suite.folder / file for file in suite.files]
     if sum(path.stat().st_size for path in paths) <= MAX_INLINE_BYTES:
@@ -36,20 +21,17 @@ def _pictures(suite: Suite, folder: Path) -> dict[str, Any]:
     return {"folder": quote(Path(os.path.relpath(suite.folder, folder)).as_posix())}
 
 
-def write_faults_page(model: str, suite: Suite, verdicts: Verdicts, folder: Path) -> None:
+def write_faults_page(model: str, suite: Suite, folder: Path) -> None:
     summary, manifest = suite.summary, suite.manifest
     confidences = {
-        judge: [round(float(cell), 4) for cell in manifest[f"{judge}_confidence"]]
-        for judge in ("target", "referee")
+        judge: [round(float(cell), 4) if cell else None for cell in manifest[f"{judge}_confidence"]]
+        for judge in ("target", "referee", "auditor")
     }
-    about = ("id", "classes", "criterion", "coverage", "image_shape")
+    about = ("id", "classes", "criterion", "coverage", "image_shape", "problems")
     data = {
         **{key: summary[key] for key in (*about, "layers", "layer_sizes", "layer_coverage")},
         **{column: manifest[column] for column in ("file", "neuron", "source")},
         **confidences,
-        "auditor": [value and round(value, 4) for value in verdicts.auditor],
-        "confirmed": verdicts.confirmed,
-        "problems": summary["problems"] + verdicts.problems,
         "label": suite.tests.labels.tolist(),
         "predicted": suite.predicted.tolist(),
         "list_name": LIST_NAME,

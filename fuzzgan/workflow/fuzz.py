@@ -1,6 +1,9 @@
 """Run Algorithm 1 to make a suite, and draw unfiltered candidates for the measures."""
 
+from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from fuzzgan.coverage.measure import make_criterion
 from fuzzgan.coverage.ranges import Ranges
@@ -16,7 +19,8 @@ from fuzzgan.fuzzing.saving import save_suite
 from fuzzgan.fuzzing.settings import FuzzSettings
 from fuzzgan.fuzzing.tracker import Tracker
 from fuzzgan.target.adapter import unwrapped
-from fuzzgan.validity.health import collapse_problems
+from fuzzgan.validity.health import collapse_problems, judge_problems, score_judge
+from fuzzgan.validity.judge import Judge
 from fuzzgan.validity.settings import ValiditySettings
 from fuzzgan.workflow.inputs import compute_for, load_data, load_target
 from fuzzgan.workflow.judges import load_judge, load_radii
@@ -40,11 +44,29 @@ class Fuzzer:
             stage, stage.variant, self.target, self.referee, self.compute, self.criterion, split
         )
 
+    @cached_property
+    def auditor(self) -> Judge | None:
+        """The paper's method keeps every error."""
+        return load_judge(self.stage, "auditor", self.compute) if self.method.refereed else None
+
+    def check_auditor(self) -> dict[str, Any]:
+        """Its score on real images, and whether that is too weak."""
+        if self.auditor is None:
+            return {"score": None, "problems": []}
+        with self.compute.stream("auditor").seeded():
+            score = score_judge(self.auditor, self.data.validation)
+        validity = self.stage.settings("validity", ValiditySettings)
+        accuracy = self.stage.about_target()["validation_accuracy"]
+        return {
+            "score": asdict(score),
+            "problems": judge_problems("auditor", score, accuracy, validity),
+        }
+
     def find(self, limits: FuzzSettings) -> Findings:
         tracker = Tracker(self.criterion, limits, self.coverage.keep == "gains")
-        return fuzz(self.method, self.referee, self.radius, tracker)
+        return fuzz(self.method, self.referee, self.radius, tracker, self.auditor)
 
-    def problems(self, candidates: Images) -> list[str]:
+    def problems(self, candidates: Images, auditor: dict[str, Any]) -> list[str]:
         validity = self.stage.settings("validity", ValiditySettings)
         seeds = self.method.seeds
         real = seeds.images[seeds.rows[: validity.sample]] if seeds else self.data.validation
@@ -52,11 +74,15 @@ class Fuzzer:
             self.referee.points(x.pixels[: validity.sample]) for x in (candidates, real)
         )
         collapse = collapse_problems(self.stage.variant, ours, theirs, self.radius, validity)
-        return warn(read_json(self.stage.result("calibrate"))["problems"] + collapse)
+        return warn(
+            read_json(self.stage.result("calibrate"))["problems"] + auditor["problems"] + collapse
+        )
 
-    def save(self, folder: Path, findings: Findings, problems: list[str]) -> None:
+    def save(
+        self, folder: Path, findings: Findings, problems: list[str], auditor: dict[str, Any]
+    ) -> None:
         stage, seeds = self.stage, self.method.seeds
-        models = stage.about_target()["models"] if stage.is_own else {}
+        model = stage.about_target()["models"]["target"] if stage.is_own else {}
         described = getattr(unwrapped(self.target.network), "pretrained_cfg", {})
         about = {
             "method": stage.variant,
@@ -66,8 +92,11 @@ class Fuzzer:
             "criterion": self.coverage.criterion,
             "keep": self.coverage.keep,
             "threshold": self.coverage.threshold,
-            "preprocessing": models["target"]["preprocessing"] if models else None,
+            **{
+                key: model.get(key) for key in ("preprocessing", "framing", "output", "weights_key")
+            },
             "timm_architecture": described.get("architecture"),
+            "auditor": auditor,
             "problems": problems,
         }
         manifest = read_json(stage.manifest)
@@ -82,6 +111,8 @@ def fuzz_step(stage: Stage) -> None:
     with fuzzer.compute.seeded():
         candidates = fuzzer.method.candidates(fuzzer.method.random_neurons(sizes.candidates))
         findings = fuzzer.find(stage.settings("fuzz", FuzzSettings))
-        samples = Samples(candidates, *halve(findings.tests, sizes.tests))
+        # Filtered by the referee alone, as the baselines' are, so the auditor can score them.
+        samples = Samples(candidates, *halve(findings.tests + findings.doubted, sizes.tests))
     save_samples(samples, stage.samples("ours", stage.variant))
-    fuzzer.save(stage.suite(stage.variant), findings, fuzzer.problems(candidates))
+    auditor = fuzzer.check_auditor()
+    fuzzer.save(stage.suite(stage.variant), findings, fuzzer.problems(candidates, auditor), auditor)

@@ -11,9 +11,8 @@ from fuzzgan.fuzzing.samples import load_samples
 from fuzzgan.fuzzing.settings import FuzzSettings
 from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.settings import changed, validate
-from fuzzgan.web.faults import FAULTS_PAGE, Verdicts, write_faults_page
+from fuzzgan.web.faults import FAULTS_PAGE, write_faults_page
 from fuzzgan.workflow.fuzz import Fuzzer
-from fuzzgan.workflow.judges import load_judge
 from fuzzgan.workflow.stage import Stage
 
 MAX_TESTS = 1_000_000
@@ -34,6 +33,7 @@ class Fuzzed:
     criterion: str
     coverage: float
     problems: list[str]
+    device: str
 
 
 def fuzz_more(stage: Stage, out: Path, count: int | None, changes: dict[str, Any]) -> Fuzzed:
@@ -53,16 +53,12 @@ def fuzz_more(stage: Stage, out: Path, count: int | None, changes: dict[str, Any
     fuzzer = Fuzzer(stage.at("more", "refereed"), coverage)
     with fuzzer.compute.seeded():
         found = fuzzer.find(wanted)
-    problems = fuzzer.problems(load_samples(stage.samples("ours", "refereed")).candidates)
-    auditors_problems = warn(read_json(stage.result("audit"))["problems"])
-    auditor = load_judge(stage, "auditor", fuzzer.compute)
-    confidence = auditor.confidence(found.tests)
-    confirmed = (confidence > auditor.threshold).nonzero()[:, 0].tolist()
+    audit = read_json(stage.result("audit"))
+    auditor = {"score": audit["auditor"], "problems": audit["problems"]}
+    problems = fuzzer.problems(load_samples(stage.samples("ours", "refereed")).candidates, auditor)
     with atomic_folder(out) as scratch:
-        fuzzer.save(scratch, found, problems)
-        verdicts = Verdicts(confidence.tolist(), confirmed, auditors_problems)
-        name = stage.about_target()["name"]
-        write_faults_page(name, load_suite(scratch), verdicts, scratch)
+        fuzzer.save(scratch, found, problems, auditor)
+        write_faults_page(stage.about_target()["name"], load_suite(scratch), scratch)
     if count and len(found.tests) < count:
         warn(
             [f"Found only {len(found.tests):,} of {count:,} tests in {found.attempts:,} attempts."]
@@ -71,10 +67,11 @@ def fuzz_more(stage: Stage, out: Path, count: int | None, changes: dict[str, Any
         suite=out,
         browser=out / FAULTS_PAGE,
         tests=len(found.tests),
-        confirmed=len(confirmed),
+        confirmed=len(found.tests),
         attempts=found.attempts,
         stopped=found.stopped,
         criterion=coverage.criterion,
         coverage=found.coverage,
-        problems=problems + auditors_problems,
+        problems=problems,
+        device=str(fuzzer.compute.device),
     )

@@ -10,10 +10,10 @@ from fuzzgan.data.images import Images
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.evaluation.retraining import retrain
 from fuzzgan.evaluation.settings import SampleSettings
-from fuzzgan.files import remove_scratch, write_bytes
+from fuzzgan.files import remove_scratch, write_new
 from fuzzgan.fuzzing.review import load_reviewed
 from fuzzgan.fuzzing.settings import FuzzSettings
-from fuzzgan.networks.weights import save_network, serialise
+from fuzzgan.networks.weights import serialise, with_recipe
 from fuzzgan.target.adapter import Adapter
 from fuzzgan.training.classifier import accuracy
 from fuzzgan.training.settings import RetrainSettings
@@ -48,6 +48,7 @@ class Repair:
     before: Accuracies
     control: Accuracies
     after: Accuracies
+    device: str
 
 
 def repair(
@@ -81,10 +82,9 @@ def repair(
     network = retrained("retrain", suite.tests)
     before, after = score(fuzzer.target.network), score(network)
     # Last of all: once the file is there, the same command is refused.
-    if isinstance(network, Adapter):
-        write_bytes(out, serialise(network.model))
-    else:
-        save_network(network, out)
+    write_new(
+        out, serialise(network.model) if isinstance(network, Adapter) else with_recipe(network)
+    )
     remove_scratch(out)
     counts = len(suite.tests), len(left_out), len(data.test), len(fresh)
-    return Repair(out, *counts, before, control, after)
+    return Repair(out, *counts, before, control, after, str(compute.device))

@@ -1,5 +1,6 @@
 """A run's folder: starting one, going on with one, and opening a finished one."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -46,7 +47,7 @@ def stage_in(folder: Path, subject: str, general: General, root: Path) -> Stage:
 class Record(Section):
     """`key` is a digest of all that decides the run's result, but for the code of a user's models.
 
-    Their `answers` stand for that.
+    Their `answers` stand for that. `root_from_run` is relative, so it holds after a move.
     """
 
     format_version: int
@@ -55,6 +56,7 @@ class Record(Section):
     general: General
     key: str
     answers: Answers
+    root_from_run: str | None = None
 
 
 def _record(folder: Path) -> Record:
@@ -86,6 +88,12 @@ def _locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def _way_to(root: Path, folder: Path) -> str | None:
+    """Only for a run inside the project, because only that moves with it."""
+    root, folder = root.resolve(), folder.resolve()
+    return os.path.relpath(root, folder) if folder.is_relative_to(root) else None
+
+
 def _local_weights(settings: Any) -> Iterator[Path]:
     if isinstance(settings, dict):
         for value in settings.values():
@@ -114,6 +122,7 @@ def perform_run(
         general=stage.general,
         key=digest_of(sections, *_local_weights(sections), inputs, stage.general, code_digest()),
         answers=answers,
+        root_from_run=_way_to(stage.root, folder),
     )
     require_ours(folder)
     with _locked(folder):
@@ -147,5 +156,10 @@ def open_run(folder: Path, changes: dict[str, Any], given: dict[str, Any]) -> St
     stage = stage_in(folder, record.subject, general, Path(record.root))
     if not stage.at("audit").timing.exists():
         raise FuzzGANError(f"The run in {folder} is not finished. Give its `run` command again.")
+    here = folder.resolve()
+    if record.root_from_run:
+        stage.later_roots = [here / record.root_from_run, stage.root, Path()]
+    else:
+        stage.later_roots = [stage.root, Path(), here.parent]
     stage.given = given
     return stage

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fuzzgan.files import read_json, remove_scratch, write_json
-from fuzzgan.settings import General, S, at_budget, validate
+from fuzzgan.settings import General, Section, at_budget, validate
 
 BUILT_IN = ("mnist", "lsun")
 
@@ -18,7 +18,7 @@ class Stage:
 
     Without `sections`, settings are read from `folder`. `shared` holds decoded data and resume
     state. `given` replaces the code of a user's "target" or "referee", by an object or a name.
-    `script` is the pipeline's file that runs the step.
+    `script` is the pipeline's file that runs the step. `later_roots` are where `root` may be now.
     """
 
     subject: str
@@ -34,6 +34,7 @@ class Stage:
     given: dict[str, Any] = field(default_factory=dict)
     script: Path | None = None
     checkpoint: Path | None = None
+    later_roots: list[Path] = field(default_factory=list)
 
     def at(self, step: str, variant: str = "") -> "Stage":
         return replace(self, step=step, variant=variant, checkpoint=None)
@@ -75,7 +76,7 @@ class Stage:
     def report(self) -> Path:
         return self.run_folder / "report" if self.run_folder else Path("reports") / self.folder.name
 
-    def settings(self, name: str, kind: type[S]) -> S:
+    def settings[S: Section](self, name: str, kind: type[S]) -> S:
         if self.sections is None:
             return validate(kind, read_json(self.folder / "settings" / f"{name}.json"), name)
         value = at_budget(self.sections.get(name, {}), self.budget, f"{self.subject}.{name}")

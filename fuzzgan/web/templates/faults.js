@@ -8,7 +8,6 @@ const count = (number) => number.toLocaleString("en");
 const percent = (share) => (share === null ? "n/a" : `${(100 * share).toFixed(1)}%`);
 const covered = (value) => (data.criterion === "nlc" ? value.toPrecision(4) : percent(value));
 const every = data.file.map((_, row) => row);
-const confirmed = new Set(data.confirmed);
 const layerOf = data.neuron.map((name) => name.slice(0, name.lastIndexOf(":")));
 let marked = new Set(recall(store));
 let matching = every;
@@ -96,7 +95,6 @@ function card(row) {
     element("b", {}, `${data.classes[data.label[row]]} → ${data.classes[data.predicted[row]]}`),
     ...lines.map((line) => element("span", {}, line)),
   );
-  if (!confirmed.has(row)) button.append(element("span", { className: "alarm" }, "not confirmed"));
   return button;
 }
 
@@ -129,17 +127,12 @@ function turnTo(number) {
 
 function filter() {
   const [label, predicted, layer, kind] = FILTERS.map((id) => byId(id).value);
-  const kinds = {
-    confirmed: (row) => confirmed.has(row),
-    unconfirmed: (row) => !confirmed.has(row),
-    marked: (row) => marked.has(row),
-  };
   matching = every.filter(
     (row) =>
       (!label || data.label[row] === Number(label)) &&
       (!predicted || data.predicted[row] === Number(predicted)) &&
       (!layer || layerOf[row] === layer) &&
-      (!kind || kinds[kind](row)),
+      (!kind || marked.has(row)),
   );
   const rank = {
     doubt: (row) => Math.min(data.referee[row], data.auditor[row] ?? 0),
@@ -182,7 +175,7 @@ async function openList(file) {
 const [, height, width] = data.image_shape;
 byId("tests").style.cssText = `--ratio: ${width / height}; --card: ${width > 48 ? 10 : 7}rem`;
 byId("totals").textContent =
-  `${count(every.length)} tests, of which ${count(confirmed.size)} are confirmed faults. ` +
+  `${count(every.length)} tests. ` +
   "The judges that confirm them are models, so your eye has the last word.";
 const classOptions = () => data.classes.map((name, index) => new Option(name, index));
 const layerOptions = data.layers.map((name) => new Option(name, name));

@@ -8,13 +8,7 @@ from pathlib import Path
 import pytest
 
 from fuzzgan.cli.main import main
-from tests.users import SMALL, write_user
-
-MODEL = "--model net.py:build --weights frail.safetensors"
-NORMALISED = "--mean 0.1 --std 0.2"
-SUBJECT = f"{MODEL} {NORMALISED} --data images"
-SETS = " ".join(f"--set {k}={json.dumps(v, separators=(',', ':'))}" for k, v in SMALL.items())
-RUN = f"run {SUBJECT} --budget smoke {SETS}"
+from tests.users import RUN, write_user
 
 
 def status_of(command):

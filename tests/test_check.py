@@ -1,5 +1,6 @@
 """What `check` catches, and what it chooses."""
 
+import re
 from copy import deepcopy
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import nn
 
 import fuzzgan
 from fuzzgan import FuzzGANError, Model
+from fuzzgan.data.images import Images
 from fuzzgan.own.examination import examine
 from fuzzgan.own.recipes import make_plan
 from fuzzgan.own.settings import OwnSubject
@@ -165,3 +167,41 @@ def test_a_costly_model_gets_fewer_steps_unless_they_are_set(good, npz, params, 
         plan_for(good, npz, params, compute, tight, {"refereed.steps": 999}).settings.refereed.steps
         == 999
     )
+
+
+def coloured(tints):
+    """Stripes whose colour gives the class, and where that is shared, their height."""
+    tints = torch.tensor(tints)[IMAGES.labels, :, None, None]
+    return Images((IMAGES.pixels[:, :1] * tints).byte(), IMAGES.labels)
+
+
+@pytest.mark.parametrize("tints", [[[1, 0, 0], [0, 1, 0], [0, 0, 1]], [[1, 0, 0]] * 3])
+def test_a_model_trained_on_bgr_is_told_so(tmp_path, tints):
+    images = coloured(tints)
+    np.savez(path := tmp_path / "d.npz", x=images.pixels, y=images.labels)
+    model = trained(Images(images.pixels.flip(1), images.labels), steps=60)
+    with pytest.raises(FuzzGANError, match=r"images[^.]*\. The channel order.*--channel-order bgr"):
+        check(model, path)
+    found = fuzzgan.check(Model(model, mean=0.1, std=0.2, channel_order="bgr"), path)
+    assert found.accuracy > 0.95
+
+
+class TwoArguments(nn.Module):
+    def forward(self, x, mask):
+        return x
+
+
+@pytest.mark.filterwarnings("ignore:.*quantiz")
+def test_advice_names_the_true_cause_and_no_other(good, npz):
+    def fail(*_):
+        raise KeyError("config")
+
+    for model, cause in (
+        (TwoArguments(), "'mask'.*\n.*images and nothing else"),
+        (nn.Module(), "images and nothing else"),
+        (torch.ao.quantization.quantize_dynamic(good), "is quantised"),
+        (Around(good, fail), "KeyError: 'config'$"),
+    ):
+        with pytest.raises(FuzzGANError, match=cause) as caught:
+            check(model, npz)
+        assert not re.search("--size|channel|normalisation", str(caught.value))

@@ -21,9 +21,9 @@ from fuzzgan.networks.weights import build, fingerprint, save_network
 from fuzzgan.workflow import repair
 from tests import models
 from tests.browsers import download
-from tests.commands import MODEL, NORMALISED, RUN, SUBJECT, contents, status_of
+from tests.commands import contents, status_of
 from tests.making import ROOT
-from tests.users import CLASSES, SHAPE, SMALL, write_user
+from tests.users import CLASSES, MODEL, NORMALISED, RUN, SHAPE, SMALL, SUBJECT, write_user
 
 pytestmark = pytest.mark.slow
 

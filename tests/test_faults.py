@@ -16,8 +16,9 @@ from filelock import FileLock
 from safetensors.torch import load_file, save_file
 
 from fuzzgan.workflow import runs
-from tests.commands import MODEL, RUN, contents, status_of
+from tests.commands import contents, status_of
 from tests.making import ROOT
+from tests.users import MODEL, RUN
 
 pytestmark = pytest.mark.slow
 

@@ -35,12 +35,12 @@ def method(answer=lambda _, neurons: neurons % 3, shows=lambda classes: classes,
     return Method(TARGET, draw, refereed)
 
 
-def run(generator, radius=0.0, criterion=None, only_gains=False, **changes):
+def run(generator, radius=0.0, criterion=None, only_gains=False, auditor=None, **changes):
     limits = {"desired_coverage": 1, "min_tests": 0, "max_tests": 50, "max_attempts": 400}
     limits |= {"attempts_per_neuron": 1000, "batch_size": 32, "patience": None}
     criterion = criterion or NeuronCoverage(TARGET.layer_sizes, 0.6)
     tracker = Tracker(criterion, FuzzSettings(**limits | changes), only_gains)
-    return fuzz(generator, reading_judge(1), radius, tracker, progress=False)
+    return fuzz(generator, reading_judge(1), radius, tracker, auditor, progress=False)
 
 
 @pytest.mark.parametrize("batch_size", [1, 7, 200])
@@ -230,3 +230,28 @@ def test_a_suite_never_overwrites(saved, data, target):
     with pytest.raises(FuzzGANError, match="already holds files"):
         save_suite(saved, findings_of(data.test[:1], target), target, data.classes, {})
     assert len(load_suite(saved).tests) == 4
+
+
+def doubting_a_class():
+    """An auditor that reads class 0 as none."""
+    judge = reading_judge(1)
+    judge.network.register_forward_hook(lambda _, __, logits: logits * torch.tensor([0, 1, 1, 1]))
+    return judge
+
+
+def test_the_auditor_has_the_last_word_and_guides_nothing():
+    limits = {"min_tests": 999, "max_tests": 999, "max_attempts": 200, "radius": 0.3}
+    torch.manual_seed(0)
+    every = run(method(refereed=True), **limits)
+    torch.manual_seed(0)
+    audited = run(method(refereed=True), auditor=doubting_a_class(), **limits)
+    doubted = every.tests.labels == 0
+    assert 0 < doubted.sum() < len(doubted)
+    assert torch.equal(audited.tests.pixels, every.tests.pixels[~doubted])
+    assert torch.equal(audited.doubted.pixels, every.tests.pixels[doubted])
+
+
+def test_only_confirmed_tests_fill_a_suite_and_count_in_its_coverage():
+    next_class = method(answer=lambda classes, _: (classes + 1) % 3, refereed=True)
+    found = run(next_class, auditor=doubting_a_class())
+    assert (len(found.tests), found.stopped, found.uncovered.tolist()) == (50, "size", [1, 4])

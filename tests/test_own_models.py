@@ -1,5 +1,4 @@
 from argparse import Namespace
-from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -11,31 +10,13 @@ from torch import nn
 
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.target.fitting import choose_size, fit
-from fuzzgan.target.heads import likely_heads
-from fuzzgan.target.layers import find_layers
+from fuzzgan.target.fitting import choose_size
 from fuzzgan.target.loading import load_model
-from fuzzgan.target.model import Target
 from fuzzgan.target.settings import ModelSettings
 from fuzzgan.training.aim import Aim
 from fuzzgan.validity.kinship import related
 from tests import models
-
-SHAPE, CPU = (3, 12, 18), torch.device("cpu")
-IMAGES = torch.rand(5, *SHAPE, generator=torch.Generator().manual_seed(0))
-
-
-def target_of(model, classes=3, **options):
-    settings = ModelSettings(model="test", **options)
-    choose = partial(likely_heads, classes=[classes], name=settings.output)
-    network = fit(
-        settings, load_model(settings, Path(), model, CPU).model, SHAPE[1:], IMAGES, choose
-    )
-    return Target(network, find_layers(network, IMAGES, settings.layers), SHAPE)
-
-
-def sizes(target):
-    return dict(zip(target.layers[:-1], target.layer_sizes, strict=False))
+from tests.targets import CPU, IMAGES, SHAPE, sizes, target_of
 
 
 @pytest.mark.filterwarnings("ignore:.*weight_norm")

@@ -1,5 +1,6 @@
 """A user's folder: net.py, weights and images of stripes, with settings that run in seconds."""
 
+import json
 import shutil
 
 import torch
@@ -22,6 +23,11 @@ SMALL = {
     "fuzz": {"min_tests": 20, "max_tests": 20, "max_attempts": 1000},
     "retrain": {"epochs": 10, "batch_size": 32, "learning_rate": 0.01, "repeats": 5},
 }
+MODEL = "--model net.py:build --weights frail.safetensors"
+NORMALISED = "--mean 0.1 --std 0.2"
+SUBJECT = f"{MODEL} {NORMALISED} --data images"
+SETS = " ".join(f"--set {k}={json.dumps(v, separators=(',', ':'))}" for k, v in SMALL.items())
+RUN = f"run {SUBJECT} --budget smoke {SETS}"
 
 
 def trained(images, steps, seed=0):

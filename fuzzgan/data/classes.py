@@ -1,7 +1,9 @@
 """The classes in the model's order: from a list that the user gives, or from the labels."""
 
+import ast
 import csv
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
@@ -31,7 +33,9 @@ def _in_order(mapping: Mapping[Any, Any]) -> list[Any]:
 
 
 def _parsed(text: str) -> Any:
-    if text.startswith(("[", "{")) and text.endswith(("]", "}")):
+    if re.match(r"""\[\s*'|\{\s*['\d]""", text):  # As Python prints it.
+        return ast.literal_eval(text)
+    if re.match(r"""[\[{]\s*["\d\[]""", text):
         return json.loads(text)
     if len(lines := text.splitlines()) == 1:
         delimiter = max(",;\t", key=text.count)
@@ -50,7 +54,7 @@ def class_list(given: ClassList) -> list[str]:
         listed = listed.tolist() if hasattr(listed, "tolist") else list(listed)
         if len(listed) < 2 or not all(isinstance(name, str | int) for name in listed):
             raise ValueError("it should be several names, or a UTF-8 file of them")
-    except (OSError, ValueError, TypeError, RecursionError, csv.Error) as error:
+    except (OSError, ValueError, TypeError, SyntaxError, RecursionError, csv.Error) as error:
         raise FuzzGANError(f"Cannot read the list of classes {given!s:.200}: {error}") from error
     return _distinct([str(name) for name in listed])
 

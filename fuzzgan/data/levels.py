@@ -56,15 +56,14 @@ class Levels:
                     raise _refusal(name, low, high, self._given)
                 brightest[key] = max((high, low, name), brightest.get(key, (high, low, name)))
         whites = {}
-        for key, (high, low, name) in brightest.items():
+        for key, (own, *_) in brightest.items():
+            # A small split may hold no bright image. Only 0 to 1 is taken for a scale of its own.
+            alike = (found for (_, kind), found in brightest.items() if kind == key[1])
+            high, low, name = max(alike) if own > 1 + SLACK else brightest[key]
             if not self._given and "float" in key[1] and 1 + SLACK < high < MIN_FLOAT_RANGE:
                 raise _refusal(name, low, high, None)
             whites[key] = self._given or next(w for w in WHITES if high <= w + SLACK)
-        # A small split may hold no bright image. Only 0 to 1 is taken for a scale of its own.
-        return {
-            key: max(w for (_, kind), w in whites.items() if kind == key[1]) if white > 1 else white
-            for key, white in whites.items()
-        }
+        return whites
 
     def white(self, part: int, kind: np.dtype[Any]) -> float:
         with self._lock:

@@ -50,7 +50,9 @@ def _is_data(name: str, beside: list[str]) -> bool:
     package, last = name.partition(".")[0], name.rpartition(".")[2]
     if package == "builtins":  # A time zone is saved as a call of getattr.
         return last in DATA_BUILTINS or (last == "getattr" and "zoneinfo.ZoneInfo" in beside)
-    is_class = last.lstrip("_")[:1].isupper() and package not in sys.stdlib_module_names
+    # A pickle calls subprocess by its name in Python 2.
+    is_standard = package in sys.stdlib_module_names or package == "commands"
+    is_class = last.lstrip("_")[:1].isupper() and not is_standard
     return package in DATA_PACKAGES or is_class
 
 

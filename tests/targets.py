@@ -1,0 +1,28 @@
+"""A model as a target, fitted as `check` would."""
+
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from fuzzgan.imaging.operations import resized
+from fuzzgan.target.fitting import fit
+from fuzzgan.target.heads import likely_heads
+from fuzzgan.target.layers import find_layers
+from fuzzgan.target.loading import load_model
+from fuzzgan.target.model import Target
+from fuzzgan.target.settings import ModelSettings
+
+SHAPE, CPU = (3, 12, 18), torch.device("cpu")
+IMAGES = torch.rand(5, *SHAPE, generator=torch.Generator().manual_seed(0))
+
+
+def target_of(model, classes=3, side=None, **options):
+    settings, size = ModelSettings(model="test", **options), (side, side) if side else SHAPE[1:]
+    choose, probe = partial(likely_heads, classes=[classes], name=None), resized(IMAGES, size)
+    network = fit(settings, load_model(settings, Path(), model, CPU).model, size, probe, choose)
+    return Target(network, find_layers(network, probe, settings.layers), (3, *size))
+
+
+def sizes(target):
+    return dict(zip(target.layers[:-1], target.layer_sizes, strict=False))

@@ -25,7 +25,7 @@ def figures(folder: Path) -> dict[str, object]:
         "Distinct": percent(quality["distinct"]),
         "Natural": percent(quality["natural"]),
         "Pairs": quality["pairs"],
-        "Finds past the referee that the auditor reads": percent(quality["auditor_reads"], 2),
+        "Finds that the auditor reads": percent(quality["auditor_reads"], 2),
         "Output of the neuron aimed at": gain(aimed["processed"]),
         "Its activations": gain(aimed["activations"]),
         "Both, given random neurons": ", ".join(map(gain, unaimed.values())),

@@ -465,7 +465,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     white: null              # Where pixels are not bytes. null: worked out from the brightest.
 
   check:
-    decoded_images: 1000   # `check` decodes these. `run` decodes all.
+    decoded_images: 3000   # `check` decodes data up to this size whole. `run` decodes all.
     images: 400            # On which accuracy is taken:
     gflops: 250            # fewer where they would cost more than this,
     min_images: 40         # but never fewer than these.

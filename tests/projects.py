@@ -12,7 +12,7 @@ import yaml
 from tests.making import ROOT
 from tests.warm import warm_python
 
-PROJECT = ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore")
+PROJECT = (".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore")
 
 
 def environment(folder, mirror="../mirror", warm=True):
@@ -50,6 +50,14 @@ def contents(folder):
     }
 
 
+def short_pipeline():
+    """Without most deps on code, which DVC is slow to record. test_structure.py checks those."""
+    pipeline = yaml.safe_load((ROOT / "dvc.yaml").read_bytes())
+    for stage in (each.get("do", each) for each in pipeline["stages"].values()):
+        stage["deps"] = [d for d in stage["deps"] if not re.match("stages/|fuzzgan/(?!report)", d)]
+    return yaml.safe_dump(pipeline, sort_keys=False)
+
+
 def make_project(folder, params):
     for package in ("fuzzgan", "stages"):
         shutil.copytree(ROOT / package, folder / package)
@@ -57,6 +65,7 @@ def make_project(folder, params):
     (folder / "answers").mkdir()
     for name in (*PROJECT, "answers/README.md"):
         shutil.copy(ROOT / name, folder / name)
+    (folder / "dvc.yaml").write_text(short_pipeline())
     (folder / "params.yaml").write_text(yaml.safe_dump(params))
     for command in ("init", "config user.name test", "config user.email test@localhost"):
         call(folder, f"git {command}")

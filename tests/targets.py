@@ -1,13 +1,12 @@
 """A model as a target, fitted as `check` would."""
 
-from functools import partial
 from pathlib import Path
 
 import torch
 
 from fuzzgan.imaging.operations import resized
 from fuzzgan.target.fitting import fit
-from fuzzgan.target.heads import likely_heads
+from fuzzgan.target.heads import likely_heads, only_head
 from fuzzgan.target.layers import find_layers
 from fuzzgan.target.loading import load_model
 from fuzzgan.target.model import Target
@@ -19,7 +18,11 @@ IMAGES = torch.rand(5, *SHAPE, generator=torch.Generator().manual_seed(0))
 
 def target_of(model, classes=3, side=None, **options):
     settings, size = ModelSettings(model="test", **options), (side, side) if side else SHAPE[1:]
-    choose, probe = partial(likely_heads, classes=[classes], name=None), resized(IMAGES, size)
+    probe = resized(IMAGES, size)
+
+    def choose(heads):
+        return [only_head(likely_heads(heads, [classes], None))]
+
     network = fit(settings, load_model(settings, Path(), model, CPU).model, size, probe, choose)
     return Target(network, find_layers(network, probe, settings.layers), (3, *size))
 

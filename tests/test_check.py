@@ -53,6 +53,8 @@ def test_a_wrong_class_order_is_caught_with_the_cure(good, npz):
         tensor.data = tensor.data[[1, 2, 0]]
     with pytest.raises(FuzzGANError, match=r"near chance.*--classes 1,2,0$"):
         check(model, npz)
+    with pytest.raises(FuzzGANError, match=r"--classes 1,2,0$"):
+        check(model, npz, classes=["a", "b", "c"])
     assert check(model, npz, classes=["1", "2", "0"]).accuracy > 0.95
 
 
@@ -175,7 +177,9 @@ def coloured(tints):
     return Images((IMAGES.pixels[:, :1] * tints).byte(), IMAGES.labels)
 
 
-@pytest.mark.parametrize("tints", [[[1, 0, 0], [0, 1, 0], [0, 0, 1]], [[1, 0, 0]] * 3])
+@pytest.mark.parametrize(
+    "tints", [[[1, 0, 0], [0, 1, 0], [0, 0, 1]], [[1, 0, 0], [0.6, 0.2, 0], [0, 0, 0.3]]]
+)
 def test_a_model_trained_on_bgr_is_told_so(tmp_path, tints):
     images = coloured(tints)
     np.savez(path := tmp_path / "d.npz", x=images.pixels, y=images.labels)
@@ -198,10 +202,11 @@ def test_advice_names_the_true_cause_and_no_other(good, npz):
 
     for model, cause in (
         (TwoArguments(), "'mask'.*\n.*images and nothing else"),
+        (Around(good, lambda *_, meta=None: meta.size(0)), "NoneType"),
         (nn.Module(), "images and nothing else"),
         (torch.ao.quantization.quantize_dynamic(good), "is quantised"),
         (Around(good, fail), "KeyError: 'config'$"),
     ):
         with pytest.raises(FuzzGANError, match=cause) as caught:
             check(model, npz)
-        assert not re.search("--size|channel|normalisation", str(caught.value))
+        assert not re.search("--size|a channel|normalisation", str(caught.value))

@@ -42,7 +42,11 @@ class Mode(enum.Enum):
     FAST = 1
 
 
-class EasyDict(dict):
+class Options(dict):
+    pass
+
+
+class History(list):
     pass
 
 
@@ -56,7 +60,8 @@ class EasyDict(dict):
         datetime.datetime(2020, 1, 2, tzinfo=ZoneInfo("UTC")),
         (Decimal(1), {1}, frozenset([1]), range(3), deque([1, 2]), b"x", np.float16(1)),
         pd.DataFrame({"loss": [1.0], "name": ["a"]}),
-        (Config(0.1), Mode.FAST, EasyDict(a=1), nn.CrossEntropyLoss()),
+        (Config(0.1), Mode.FAST, Options(a=1), nn.CrossEntropyLoss(), nn.functional.relu),
+        History([1, 2]),
     ],
     ids=lambda extra: type(extra).__name__,
 )
@@ -119,3 +124,14 @@ def test_what_save_pretrained_wrote_loads_into_its_model(tmp_path, place, shard)
     assert fingerprint(load(tmp_path / place, nn.Sequential(vit())).model[0]) == fingerprint(saved)
     with pytest.raises(FuzzGANError, match="do not fit"):
         load(tmp_path / place, vit(labels=5))
+
+
+def test_an_average_without_buffers_takes_those_of_the_model(tmp_path):
+    plain, average = models.in_train_mode(), models.in_train_mode()
+    plain[0].running_mean += 1
+    content = {"model": plain.state_dict(), "model_ema": dict(average.named_parameters())}
+    torch.save(content | {"swa": average}, path := tmp_path / "w.pt")
+    assert "holds model_ema, swa (no state dict)" in load(path, models.in_train_mode()).notes[0]
+    average[0].running_mean += 1
+    chosen = load(path, models.in_train_mode(), weights_key="model_ema")
+    assert fingerprint(chosen.model) == fingerprint(average)

@@ -8,11 +8,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from junitparser import JUnitXml
+from safetensors.torch import load_file
+from torch import nn
 
 import fuzzgan
 from fuzzgan.files import write_new
 from fuzzgan.fuzzing.suite import load_suite
 from fuzzgan.workflow import repair
+from tests import models
 from tests.commands import contents, status_of
 from tests.users import CLASSES, MODEL, RUN
 
@@ -77,10 +80,12 @@ def test_a_new_model_may_have_another_size_and_is_told(call):
 
 
 @pytest.mark.parametrize(
-    "place", ["frail.safetensors", "net.py", ".", "run/suite/manifest.csv", "pom.xml", "net.py/x"]
+    "place",
+    ["frail.safetensors", "net.py", ".", "run/suite/manifest.csv", "pom.xml", "net.py/x", "a.py"],
 )
 def test_junit_replaces_no_other_kind_of_file(call, place):
     Path("pom.xml").write_text("<project/>")
+    Path("a.py").touch()
     before = contents(".")
     assert place in call(f"replay run/suite {MODEL} --junit {place}", status=2)["error"]
     assert contents(".") == before
@@ -141,3 +146,11 @@ def test_bad_arguments_give_no_traceback(call):
     model = fuzzgan.Model("net.py:build", "frail.safetensors")
     with pytest.raises(fuzzgan.FuzzGANError, match="--classes lacks"):
         fuzzgan.replay("run/suite", model, classes=[0, 1])
+
+
+def test_a_wrapper_does_not_hide_the_suites_own_model(call):
+    model = models.plain(channels=1)
+    model.load_state_dict(load_file("frail.safetensors"))
+    wrapped = fuzzgan.Model(nn.Sequential(model), size=(13, 30))
+    result = fuzzgan.replay("run/suite", wrapped, min_accuracy=0.01)
+    assert (result.accuracy > 0.01, result.same_model, result.passed) == (True, False, False)

@@ -37,7 +37,7 @@ class TwoHeads(nn.Module):
 
     def forward(self, x):
         main = self.main(x)
-        return self.pack(self.side(x), main, self.training)
+        return self.pack(self.side(x), main, self.training or self.side.training)
 
 
 @pytest.mark.parametrize("bias", [0, 8])
@@ -166,3 +166,19 @@ def test_channels_are_found_even_where_they_are_as_many_as_the_rows():
     model[0][1].block[2].register_forward_hook(lambda _, __, output: seen.append(output))
     model(images)
     torch.testing.assert_close(target.observe(images, signed=True).outputs[0], seen[0].mean((1, 2)))
+
+
+def test_a_name_decides_unless_another_head_is_clearly_better(npz):
+    def model(side):
+        pack = lambda side, main, _: {"logits": side, "fused": main}  # noqa: E731
+        return Model(TwoHeads(pack, trained(DATA, 60), side), mean=0.1, std=0.2)
+
+    assert fuzzgan.check(model(trained(DATA, 60, seed=1)), npz).head == "logits"
+    with pytest.raises(FuzzGANError, match="--output logits or --output fused"):
+        fuzzgan.check(model(models.plain()), npz)
+
+
+def test_sigmoids_that_are_very_sure_keep_their_slope():
+    model = models.Wrapped(lambda x: (2 * x).sigmoid())
+    model.body[-1].bias.data -= 20
+    torch.testing.assert_close(target_of(model).network(IMAGES), 2 * model.body(IMAGES))

@@ -147,6 +147,7 @@ def test_an_id_in_two_folders_goes_by_the_tables_name_or_is_refused(tmp_path):
     [
         "image,z,a,m\na,0,1,0\nb,1,0,0",
         ",filename,age, z, a, m\n0,a.png,31,0.0,1.0,0.0\n1,b.png,50,1.0,0.0,0.0",
+        "id,z,a,m,notes\na,0,1,0,\nb,1,0,0,",
         "image_id;z;a;m\na;FALSE;TRUE;FALSE\nb;TRUE;FALSE;FALSE",
     ],
 )
@@ -157,8 +158,9 @@ def test_a_column_for_each_class_keeps_their_order(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("image,x,y\na,1,1\nb,0,1", "Line 2 .* marks x, y"),
-        ("image,x,y\na,1,0\nb,0,0", "Line 3 .* marks no class"),
+        ("image,x,y\na,1,1\nb,0,1", "Line 2 .* 1 under x, 1 under y"),
+        ("image,x,y\na,1,0\nb,0,0", "Line 3 .* has no class"),
+        ("image,x,y\na,1,0\nb,0,1\nc,NA,NA", "Line 4 .* NA under x"),
         *((f"id,label\na,0\nb,{mark}\nc,1\nd,2", "missing one on line 3") for mark in ("NA", "-1")),
     ],
 )
@@ -208,6 +210,9 @@ def test_a_guessed_white_is_said_and_darkness_is_not_blamed_on_the_normalisation
         "b\na, the first\nc\n",
         'b, "a, the first", c\n',
         "b;a, the first;c",
+        "0,b\n1,a, the first\n2,c",
+        "b,\na, the first,\nc",
+        json.dumps({"classes": ["b", "a, the first", "c"]}),
         "{0: 'b',\n 1: 'a, the first',\n 2: 'c'}",
         json.dumps(["b", "a, the first", "c"], indent=2),
         json.dumps({"2": "c", "0": "b", "1": "a, the first"}),
@@ -222,7 +227,7 @@ def test_a_list_of_classes_as_people_save_it(tmp_path, text, encoding):
 
 
 def test_a_list_of_classes_as_people_type_it():
-    assert class_list([0, 1]) == class_list("0,1") == class_list(np.arange(2)) == ["0", "1"]
+    assert class_list([0, 1]) == class_list("0,1") == class_list([*np.arange(2)]) == ["0", "1"]
     assert class_list({"1": 0, "10": 1, "2": 2}) == ["1", "10", "2"]
     assert len(class_list(",".join(f"class {n}" for n in range(1000)))) == 1000
     for bad in ("gone.txt", '{"a": 0, "b": 2}', "[1, 2", "a,a", [["a"], ["b"]], 3):
@@ -246,8 +251,49 @@ def x_rays(count):
         (lambda _: 1 - DATA.pixels / 255, "drawings"),
         (faces, "photos"),
         (x_rays, "photos"),
+        (lambda count: F.pad(0.3 + 0.7 * faces(count)[..., 2:-2, 3:-3], (3, 3, 2, 2)), "photos"),
     ],
 )
 def test_small_grey_images_are_drawings_only_if_they_look_it(tmp_path, draw, recipe):
     np.savez(tmp_path / "d.npz", x=draw(len(DATA)), y=DATA.labels)
     assert fuzzgan.check(models.plain(1), tmp_path / "d.npz", settings=LENIENT).recipe == recipe
+
+
+def test_copies_in_another_format_are_named_by_check_too(folders, model):
+    a, b, _ = CLASSES
+    Image.open(folders / f"train/{a}/0.png").save(folders / f"val/{a}/leak.bmp")
+    Image.open(folders / f"train/{b}/1.png").save(folders / f"train/{a}/twin.bmp")
+    found = fuzzgan.check(model, folders)
+    assert (found.images["train"], found.sample) == (89, 60)
+    assert all(name in "".join(found.notes) for name in ("leak.bmp", "twin.bmp"))
+
+
+def test_a_leak_is_found_outside_the_sample_of_training_images(folders):
+    shutil.copytree(folders / f"train/{CLASSES[0]}", folders / f"val/{CLASSES[0]}/again")
+    reading = READING.model_copy(update={"max_train": 6})
+    assert len(split_up(select_all(folders, None, reading), reading).copies) == 30
+
+
+def test_a_renamed_file_is_the_same_data(tmp_path):
+    for name in ("a.npz", "b.npz"):
+        np.savez(tmp_path / name, x=DATA.pixels, y=DATA.labels)
+    digests = {split_up(select_all(p, None, READING), READING).digest for p in tmp_path.iterdir()}
+    assert len(digests) == 1
+
+
+def test_a_class_may_be_called_target(tmp_path):
+    text = "id,clutter,target,water\na,0,1,0\nb,0,0,1"
+    assert table(tmp_path, text, "a.png", "b.png")[1] == {"a.png": 1, "b.png": 2}
+
+
+@pytest.mark.parametrize("places", [("TrainImages", "Holdout"), ("train/images", "test/images")])
+def test_other_splits_without_classes_are_told_the_cause(tmp_path, model, places):
+    table(tmp_path, "id,label\n0,x", *(f"{place}/{n}.png" for n, place in enumerate(places)))
+    with pytest.raises(FuzzGANError, match="nothing gives their"):
+        fuzzgan.check(model, tmp_path)
+
+
+def test_a_slight_overshoot_does_not_change_white(tmp_path):
+    np.savez(tmp_path / "d.npz", x=[[[-0.4, 100, 255.6]]], y=[0])
+    images = select_all(tmp_path / "d.npz", None, READING)
+    assert decoded(images, (1, 1, 3)).pixels.flatten().tolist() == [0, 100, 255]

@@ -57,6 +57,7 @@ def test_deps_hold_all_of_a_stages_code(name):
     python, flag, module = STAGES[name]["cmd"].split()[:3]
     assert (python, flag) == ("python", "-m")
     listed = set(STAGES[name]["deps"])
+    assert all((ROOT / d).exists() for d in listed if d.startswith(("fuzzgan/", "stages/")))
     code = all_imports(f"{module.replace('.', '/')}.py")
     assert [f for f in code if listed.isdisjoint([f, str(PurePosixPath(f).parent)])] == []
 

@@ -101,7 +101,7 @@ def general_and_rest(budget: Budget | None, settings: Settings) -> tuple[General
 
 
 def paths(places: Places) -> list[Path]:
-    return [Path(places)] if isinstance(places, str | PathLike) else list(map(Path, places))
+    return [Path(places)] if isinstance(places, str | PathLike) else list(map(Path, places or ()))
 
 
 def only(changes: dict[str, Any], *sections: str) -> dict[str, Any]:

@@ -47,8 +47,8 @@ def replay(
 
     Tests in the lists `wrong_labels`, or in a wrong_labels*.csv in the suite, are left out.
     """
-    if min_accuracy is not None and not 0 <= min_accuracy <= 1:
-        raise FuzzGANError(f"The minimum accuracy should be from 0 to 1, not {min_accuracy}.")
+    if min_accuracy is not None and (isinstance(min_accuracy, str) or not 0 <= min_accuracy <= 1):
+        raise FuzzGANError(f"The minimum accuracy should be from 0 to 1, not {min_accuracy!r}.")
     (general, changes), (fields, given) = general_and_rest(None, settings), described(model)
     only(changes, "device")
     checked = validate(ModelSettings, fields)

@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ ClassList = Iterable[str | int] | Mapping[Any, Any] | str | PathLike[str]
 def _in_order(mapping: Mapping[Any, Any]) -> list[Any]:
     """From index to name, as in a Hugging Face config, or back, as in class_to_idx."""
     mapping = mapping.get("id2label", mapping)
+    if len(lists := [value for value in mapping.values() if isinstance(value, list)]) == 1:
+        return lists[0]
     forward, back = list(mapping.items()), [(index, name) for name, index in mapping.items()]
     # Where both sides are numbers, the one that is not text is the index.
     for pairs in (back, forward) if all(isinstance(i, int) for i, _ in back) else (forward, back):
@@ -40,7 +43,9 @@ def _parsed(text: str) -> Any:
     if len(lines := text.splitlines()) == 1:
         delimiter = max(",;\t", key=text.count)
         lines = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    return [line.strip() for line in lines if line.strip()]
+    names = [name for line in lines if (name := line.strip().rstrip(",;"))]
+    pairs = [re.fullmatch(r"(\d+)\s*[,;:\t]\s*(.+)", name) for name in names]
+    return {pair[1]: pair[2] for pair in pairs if pair} if all(pairs) else names
 
 
 def class_list(given: ClassList) -> list[str]:
@@ -52,7 +57,7 @@ def class_list(given: ClassList) -> list[str]:
         listed = _parsed(listed.strip()) if isinstance(listed, str) else listed
         listed = _in_order(listed) if isinstance(listed, Mapping) else listed
         listed = listed.tolist() if hasattr(listed, "tolist") else list(listed)
-        if len(listed) < 2 or not all(isinstance(name, str | int) for name in listed):
+        if len(listed) < 2 or not all(isinstance(name, str | Integral) for name in listed):
             raise ValueError("it should be several names, or a UTF-8 file of them")
     except (OSError, ValueError, TypeError, SyntaxError, RecursionError, csv.Error) as error:
         raise FuzzGANError(f"Cannot read the list of classes {given!s:.200}: {error}") from error
@@ -76,7 +81,8 @@ def _numbered_classes(numbers: list[int], outputs: int | None) -> Sequence[int]:
 
 def _own_classes(listing: Listing, found: list[str], outputs: int | None) -> list[str]:
     if listing.order:
-        return listing.order
+        used = [name for name in listing.order if name in found]
+        return used if outputs == len(used) else listing.order
     if listing.numbered:
         return list(map(str, _numbered_classes(sorted({*map(int, found)}), outputs)))
     splits = [label for label in found if split_named(label)]

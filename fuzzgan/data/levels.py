@@ -13,7 +13,8 @@ from fuzzgan.data.pictures import DECODING_ERRORS, is_deep, undecoded
 from fuzzgan.errors import FuzzGANError
 
 WHITES = (1, 255, 1023, 4095, 16383, 65535)
-SLACK = 1e-3
+# Resampling in floats overshoots by up to this share.
+SLACK = 0.03
 # Floats that end above 1 and below this were probably normalised.
 MIN_FLOAT_RANGE = 16
 
@@ -52,7 +53,12 @@ class Levels:
                     float(values.max()),
                     (number, values.dtype.name),
                 )
-                if not -SLACK <= low <= high <= (self._given or WHITES[-1]) + SLACK:
+                if (
+                    not -SLACK * max(high, 1)
+                    <= low
+                    <= high
+                    <= (self._given or WHITES[-1]) * (1 + SLACK)
+                ):
                     raise _refusal(name, low, high, self._given)
                 brightest[key] = max((high, low, name), brightest.get(key, (high, low, name)))
         whites = {}
@@ -62,7 +68,7 @@ class Levels:
             high, low, name = max(alike) if own > 1 + SLACK else brightest[key]
             if not self._given and "float" in key[1] and 1 + SLACK < high < MIN_FLOAT_RANGE:
                 raise _refusal(name, low, high, None)
-            whites[key] = self._given or next(w for w in WHITES if high <= w + SLACK)
+            whites[key] = self._given or next(w for w in WHITES if high <= w * (1 + SLACK))
         return whites
 
     def white(self, part: int, kind: np.dtype[Any]) -> float:

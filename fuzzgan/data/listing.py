@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 Raw = Path | bytes | NDArray[Any]
 _SPLIT_WORDS = {
     "train": ("train", "training"),
-    "validation": ("val", "valid", "validation", "dev", "eval"),
+    "validation": ("val", "valid", "validation", "dev", "eval", "holdout"),
     "test": ("test", "testing", "t10k"),
 }
 
@@ -44,8 +44,9 @@ def files_part(split: str | None, root: Path, names: list[str], labels: list[str
 
 
 def split_named(name: str) -> str | None:
-    """Reads "Train", "seg_train", "TrainSet" and "train2017" alike."""
-    words = [re.sub(r"(set|data|\d+)$", "", word) for word in re.split(r"[\W_]+", name.lower())]
+    """Reads "Train", "seg_train", "trainLabels" and "train2017" alike."""
+    parts = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", name)
+    words = [re.sub(r"(set|data|images|\d+)$", "", part.lower()) for part in parts]
     return next((split for split, known in _SPLIT_WORDS.items() if {*known} & {*words}), None)
 
 

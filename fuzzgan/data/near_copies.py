@@ -1,4 +1,6 @@
-"""Held-out images that are training images saved anew: in another format, size or quality."""
+"""Images that are others saved anew: in another format, size or quality."""
+
+import hashlib
 
 import torch
 import torch.nn.functional as F
@@ -6,6 +8,7 @@ from torch import Tensor
 
 from fuzzgan.compute import in_batches
 from fuzzgan.data.images import Images
+from fuzzgan.data.splits import LEAKED, TWO_CLASSES, Copy, Splits, exact_copies
 
 THUMBNAIL = 8
 SPACING_SAMPLE = 200
@@ -33,8 +36,8 @@ def _nearest(thumbnails: Tensor, rows: Tensor, among: Tensor) -> Tensor:
     return in_batches(closest, rows, size=AT_ONCE)
 
 
-def near_copies(images: Images, training: int) -> dict[int, int]:
-    """From each such image's row to its original's. The first `training` rows are those."""
+def _originals(images: Images, training: int) -> dict[int, int]:
+    """From held-out rows to the training rows that they copy, which come first."""
     pixels, found = images.pixels, dict[int, int]()
     thumbnails = in_batches(
         lambda batch: F.adaptive_avg_pool2d(batch.float() - 128, THUMBNAIL).flatten(1), pixels
@@ -52,3 +55,13 @@ def near_copies(images: Images, training: int) -> dict[int, int]:
             held_out, originals = held_out[close], originals[close]
         found |= dict(zip(held_out.tolist(), originals.tolist(), strict=True))
     return dict(sorted(found.items()))
+
+
+def near_copies(splits: Splits, decoded: Images) -> dict[int, Copy]:
+    """By their place in `splits.joined`, which is what was `decoded`."""
+    images, training = splits.joined, len(splits["train"])
+    digests = (hashlib.sha256(pixels.numpy().tobytes()).digest() for pixels in decoded.pixels)
+    same = exact_copies(images, digests, training)
+    names, originals = images.names, _originals(decoded, training)
+    leaks = {row: Copy(names[row], names[original], LEAKED) for row, original in originals.items()}
+    return leaks | {row: copy for row, copy in same.items() if copy.reason == TWO_CLASSES}

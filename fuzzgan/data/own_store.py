@@ -22,7 +22,7 @@ from fuzzgan.data.near_copies import near_copies
 from fuzzgan.data.pictures import planes
 from fuzzgan.data.selection import Selection
 from fuzzgan.data.settings import Framing
-from fuzzgan.data.splits import LEAKED, SPLITS, Copy, Splits, require_enough
+from fuzzgan.data.splits import SPLITS, Splits
 from fuzzgan.data.store import LABELS, PIXELS
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.files import (
@@ -85,27 +85,23 @@ def _keep(folder: Path, images: Selection, rows: NDArray[Any], shape: Shape) -> 
 
 
 def _fill(folder: Path, splits: Splits, shape: Shape, framing: Framing) -> dict[str, Any]:
-    images = splits["train"] + splits["validation"] + splits["test"]
-    require_space(folder, len(images) * prod(shape), "Decoding the images")
-    grey, names = _write(folder, images, shape, framing), images.names
-    found = near_copies(open_store(folder, len(images), shape), len(splits["train"]))
-    copies = [Copy(names[row], names[original], LEAKED) for row, original in found.items()]
-    _keep(folder, images, rows := np.delete(np.arange(len(images)), list(found)), shape)
-    split = np.repeat(range(3), [len(splits[name]) for name in SPLITS])
-    sizes = np.bincount(split[rows], minlength=3).tolist()
-    require_enough(images, sizes, splits.copies + copies)
+    require_space(folder, len(images := splits.joined) * prod(shape), "Decoding the images")
+    grey = _write(folder, images, shape, framing)
+    copies = near_copies(splits, open_store(folder, len(images), shape))
+    kept = splits.without(copies).require_enough()
+    _keep(folder, images, np.delete(np.arange(len(images)), list(copies)), shape)
     return {
         "classes": images.classes,
         "shape": list(shape),
         "grey": grey,
-        "images": dict(zip(SPLITS, sizes, strict=True)),
-        "near_copies": list(map(asdict, copies)),
+        "images": {name: len(kept[name]) for name in SPLITS},
+        "near_copies": list(map(asdict, copies.values())),
     }
 
 
 def stamp_of(splits: Splits, shape: Shape, framing: Framing) -> str:
     """Changes with anything that could change the store, and with nothing else."""
-    recipe = (STORE_VERSION, splits.digest, shape, framing)
+    recipe = (STORE_VERSION, splits.digest, len(splits.joined), shape, framing)
     return hashlib.sha256(ascii(recipe).encode()).hexdigest()[:16]
 
 

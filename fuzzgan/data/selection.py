@@ -88,6 +88,12 @@ class Selection:
         found = dict(self._map(lambda _, raw: _digest(raw)))
         return [found[place] for place in range(len(self))]
 
+    def stored_sizes(self) -> list[int]:
+        found = dict(
+            self._map(lambda _, raw: raw.stat().st_size if isinstance(raw, Path) else len(raw))
+        )
+        return [found[place] for place in range(len(self))]
+
     def decode[T](
         self, use: Callable[[Image.Image], T], side: int | None = None
     ) -> Iterator[tuple[int, T]]:

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +37,32 @@ class Splits:
     def __getitem__(self, name: str) -> Selection:
         return self.parts[name]
 
+    @property
+    def joined(self) -> Selection:
+        return self["train"] + self["validation"] + self["test"]
+
+    def without(self, copies: dict[int, Copy]) -> "Splits":
+        """`copies` are by their place in `joined`."""
+        kept = np.isin(np.arange(len(every := self.joined)), list(copies), invert=True)
+        split = np.repeat(SPLITS, [len(self[name]) for name in SPLITS])
+        parts = {name: every[kept & (split == name)] for name in SPLITS}
+        return Splits(parts, [*self.copies, *copies.values()], self.digest)
+
+    def require_enough(self) -> "Splits":
+        if all(self.parts.values()) and len(self["train"]) > 1:
+            return self
+        path, copies = self["train"].path, self.copies
+        if not copies:
+            raise FuzzGANError(
+                f"{path} has too few images ({len(self.joined)}) to train on and to hold out."
+            )
+        examples = some((f"{copy.image} of {copy.same_as}" for copy in copies), 3)
+        raise FuzzGANError(
+            f"{path} has too few images left to train on and to hold out, because "
+            f"{len(copies):,} are copies: {examples}. "
+            "Hold out images that the model was not trained on."
+        )
+
 
 def has_splits(images: Selection) -> bool:
     return bool(
@@ -59,7 +86,7 @@ def _balanced(validation: Selection, test: Selection, share: float) -> tuple[Sel
     return validation.mixed(), test.mixed()
 
 
-def _copies(images: Selection, digests: list[bytes], training: int) -> dict[int, Copy]:
+def exact_copies(images: Selection, digests: Iterable[bytes], training: int) -> dict[int, Copy]:
     """By place. The first `training` images are the training images."""
     alike, names, labels = defaultdict(list), images.names, images.labels.tolist()
     for place, digest in enumerate(digests):
@@ -76,18 +103,16 @@ def _copies(images: Selection, digests: list[bytes], training: int) -> dict[int,
     return dict(sorted(copies.items()))
 
 
-def require_enough(images: Selection, sizes: list[int], copies: list[Copy]) -> None:
-    if all(sizes) and sizes[0] > 1:
-        return
-    if not copies:
-        raise FuzzGANError(
-            f"{images.path} has too few images ({sum(sizes)}) to train on and to hold out."
-        )
-    raise FuzzGANError(
-        f"{images.path} has too few images left to train on and to hold out, because "
-        f"{len(copies):,} are copies: {some((f'{c.image} of {c.same_as}' for c in copies), 3)}. "
-        "Hold out images that the model was not trained on."
-    )
+def _leaks_from(
+    unused: Selection, images: Selection, digests: list[bytes], training: int
+) -> dict[int, Copy]:
+    """The model was also trained on the images that our sample leaves `unused`."""
+    if not unused:
+        return {}
+    unused = unused[np.isin(unused.stored_sizes(), images[training:].stored_sizes())]
+    known, names = dict(zip(unused.digests(), unused.names, strict=True)), images.names
+    leaked = (place for place in range(training, len(images)) if digests[place] in known)
+    return {place: Copy(names[place], known[digests[place]], LEAKED) for place in leaked}
 
 
 def split_up(images: Selection, settings: ReadingSettings) -> Splits:
@@ -95,15 +120,17 @@ def split_up(images: Selection, settings: ReadingSettings) -> Splits:
     train, validation, test = map(images.of_split, SPLITS)
     if not has_splits(images):
         (train, validation), test = _cut(images, settings.held_out_share), images[:0]
-    held_out = _balanced(validation, test, settings.validation_share)
-    chosen = [train.mixed()[: settings.max_train], *(s[: settings.max_held_out] for s in held_out)]
-    digests = (every := chosen[0] + chosen[1] + chosen[2]).digests()
-    if copies := _copies(every, digests, len(chosen[0])):
-        kept = np.isin(np.arange(len(every)), list(copies), invert=True)
-        split = np.repeat(range(3), list(map(len, chosen)))
-        train, validation, test = (every[kept & (split == number)] for number in range(3))
-        chosen = [train, *_balanced(validation, test, settings.validation_share)]
-    require_enough(images, sizes := list(map(len, chosen)), [*copies.values()])
-    roles = ascii((every.names, every.classes, every.labels.tolist(), sizes, settings.white))
-    digest = hashlib.sha256(b"".join([*digests, roles.encode()])).hexdigest()
-    return Splits(dict(zip(SPLITS, chosen, strict=True)), [*copies.values()], digest)
+    held_out, train = _balanced(validation, test, settings.validation_share), train.mixed()
+    chosen = [train[: settings.max_train], *(s[: settings.max_held_out] for s in held_out)]
+    splits, training = Splits(dict(zip(SPLITS, chosen, strict=True)), [], ""), len(chosen[0])
+    digests = (every := splits.joined).digests()
+    leaks = _leaks_from(train[training:], every, digests, training)
+    if copies := leaks | exact_copies(every, digests, training):
+        splits = splits.without(copies)
+        held_out = _balanced(splits["validation"], splits["test"], settings.validation_share)
+        splits.parts.update(zip(SPLITS[1:], held_out, strict=True))
+    # The rows of an array are named after its file, which may be renamed.
+    names = [name.removeprefix(f"{images.path.name}:") for name in every.names]
+    roles = names, every.classes, every.labels.tolist(), training, len(chosen[1]), list(copies)
+    digest = hashlib.sha256(b"".join([*digests, ascii((roles, settings)).encode()]))
+    return replace(splits, digest=digest.hexdigest()).require_enough()

@@ -1,6 +1,5 @@
 """Finding the image that a table names, perhaps without its folder or its extension."""
 
-import re
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
@@ -16,16 +15,11 @@ def _key(name: str) -> str:
     return composed(name) if (number := whole_number(name)) is None else str(number)
 
 
-def _split_in(name: str) -> str | None:
-    """Also of "trainLabels"."""
-    return split_named(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-
-
 class TableFiles:
     """Paths start at the table's folder."""
 
     def __init__(self, table: Path) -> None:
-        self._root, self._split = table.parent, _split_in(table.stem)
+        self._root, self._split = table.parent, split_named(table.stem)
 
     @cached_property
     def _by_ending(self) -> dict[str, list[str]]:
@@ -46,7 +40,7 @@ class TableFiles:
         files, split = self._by_ending.get(_key(name), []), split or self._split
         if not files:
             raise LookupError(f"there is no file {self._root / name}, and no image of that name")
-        in_split = [f for f in files if split and _split_in(f.rpartition("/")[0]) == split]
+        in_split = [f for f in files if split and split_named(f.rpartition("/")[0]) == split]
         if len(in_split or files) > 1:
             raise LookupError(f"{name} could be any of {some(files, 4)}. Give its whole path")
         return (in_split or files)[0]

@@ -1,6 +1,7 @@
 """Listing a CSV file of paths and labels."""
 
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from fuzzgan.data.listing import Listing, composed, files_part, split_named
@@ -29,30 +30,52 @@ def _flag(cell: str) -> int | None:
     return {"": 0, "false": 0, "true": 1}.get(cell.lower(), whole_number(cell))
 
 
+def _by_columns(table: Path) -> tuple[list[Row], list[str]]:
+    """For a table with a column of 0 and 1 for each class: its rows with labels, and classes."""
+    roles = {role: names for role, names in HEADINGS.items() if role != "label"}
+    rows = read_rows(table, roles, ["split"], others=OTHER)
+
+    def holds_flags(role: str) -> bool:
+        cells = [row[role] for _, row in rows]
+        slips = sum(_flag(cell) not in (0, 1) for cell in cells)
+        return any(cells) and slips <= len(cells) / 10 + (len(cells) > 2)
+
+    flags = [role for role in rows[0][1] if role not in roles and holds_flags(role)] if rows else []
+    if len(classes := [role.removeprefix(OTHER) for role in flags]) < 2:
+        raise NoHeadings
+    labelled = []
+    for line, row in rows:
+        marks = {
+            name: row[role]
+            for name, role in zip(classes, flags, strict=True)
+            if _flag(row[role]) != 0
+        }
+        if list(map(_flag, marks.values())) != [1]:
+            found = some(f"{cell} under {name}" for name, cell in marks.items()) or "no class"
+            raise FuzzGANError(
+                f"Line {line} of {table} has {found}. An image needs a 1 in exactly one of the "
+                f"columns {some(classes)}, and 0 in the others."
+            )
+        labelled.append(
+            (line, {r: row[r] for r in roles if r in row} | {"label": next(iter(marks))})
+        )
+    return labelled, classes
+
+
 def _rows(table: Path) -> tuple[list[Row], list[str] | None]:
-    """And the classes, if each has a column of 0 and 1 in place of a column of labels."""
+    """And the classes, if each has a column."""
     try:
-        return read_rows(table, HEADINGS, ["split"], _is_data), None
+        rows = read_rows(table, HEADINGS, ["split"], _is_data)
     except NoHeadings as lacking:
         try:
-            rows = read_rows(table, HEADINGS, ["split", "label"], others=OTHER)
+            return _by_columns(table)
         except NoHeadings:
             raise lacking from None
-        others = [role for role in rows[0][1] if role not in HEADINGS] if rows else []
-        flags = [role for role in others if {_flag(row[role]) for _, row in rows} <= {0, 1}]
-        if len(flags) < 2:
-            raise
-    classes, labelled = [role.removeprefix(OTHER) for role in flags], []
-    for line, row in rows:
-        marked = [name for name, role in zip(classes, flags, strict=True) if _flag(row[role])]
-        if len(marked) != 1:
-            raise FuzzGANError(
-                f"Line {line} of {table} marks {some(marked) or 'no class'}. An image needs a 1 in "
-                f"exactly one of the columns {some(classes)}."
-            )
-        cells = {role: cell for role, cell in row.items() if role in HEADINGS}
-        labelled.append((line, cells | {"label": marked[0]}))
-    return labelled, classes
+    if {_flag(row["label"]) for _, row in rows} == {0, 1}:  # One of them may be called "target".
+        with suppress(FuzzGANError):
+            if len((found := _by_columns(table))[1]) > 2:
+                return found
+    return rows, None
 
 
 def list_table(table: Path) -> Listing:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from fuzzgan.errors import FuzzGANError
 from fuzzgan.evaluation.replay import Replay
-from fuzzgan.files import require_writable, write_bytes
+from fuzzgan.files import require_writable, size_of, write_bytes
 
 NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
@@ -21,8 +21,9 @@ def _is_junit(path: Path) -> bool:
 
 
 def require_junit_place(path: Path) -> None:
-    """Only an earlier report, or an empty file, may be replaced."""
-    if path.exists() and not (path.is_file() and (not path.stat().st_size or _is_junit(path))):
+    """Only an earlier report, or an empty file that was made for one, may be replaced."""
+    is_blank = path.suffix.lower() in ("", ".xml") and not size_of(path)
+    if path.exists() and not (path.is_file() and (is_blank or _is_junit(path))):
         kind = "a folder" if path.is_dir() else "a file of another kind"
         raise FuzzGANError(f"{path} is {kind}. Give --junit a new file, or an earlier report.")
     require_writable(path)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from fuzzgan.compute import Compute
-from fuzzgan.data.images import Images, to_float
+from fuzzgan.data.images import Images, Shape, to_float
+from fuzzgan.data.near_copies import near_copies
 from fuzzgan.data.own_store import decode_all
 from fuzzgan.data.selection import Selection, select_all
 from fuzzgan.data.settings import Framing
@@ -26,11 +28,12 @@ from fuzzgan.target.heads import likely_heads
 from fuzzgan.target.layers import find_layers
 from fuzzgan.target.loading import load_model
 from fuzzgan.target.model import Target
-from fuzzgan.target.settings import ModelSettings
+from fuzzgan.target.settings import CheckSettings, ModelSettings
 from fuzzgan.validity.supplied import SuppliedJudge
 
 PROBE_IMAGES = 4
 SIZE_SAMPLE = 50
+MAX_SAMPLE_BYTES = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -101,27 +104,57 @@ def _model_notes(subject: OwnSubject, network: Adapter, target: Target) -> list[
     return notes
 
 
+def _decode_some(
+    splits: Splits, shape: Shape, framing: Framing, limits: CheckSettings
+) -> tuple[Splits, Images]:
+    """Held-out images first. Data so small that all is decoded also loses its near copies now."""
+    if (
+        len(every := splits.joined) > limits.decoded_images
+        or len(every) * prod(shape) > MAX_SAMPLE_BYTES
+    ):
+        mixed = splits["validation"] + splits["test"] + splits["train"]
+        return splits, decode_all(mixed[: max(limits.images, limits.min_images)], shape, framing)
+    copies = near_copies(splits, decoded := decode_all(every, shape, framing))
+    rows = np.roll(np.arange(len(every)), -len(splits["train"]))
+    kept = torch.from_numpy(rows[~np.isin(rows, list(copies))])
+    return splits.without(copies).require_enough(), decoded[kept]
+
+
+def _label_names(images: Selection) -> list[str]:
+    """What to put in another order. Names that only stand for numbered labels would not do."""
+    labels = {label for part in images.listing.parts for label in {*part.labels}}
+    if images.listing.numbered and not labels <= {*images.classes}:
+        numbers = images.labelled(None, len(images.classes)).classes
+        return numbers + [str(n) for n in range(len(numbers), len(images.classes))]
+    return images.classes
+
+
 def examine(
     subject: OwnSubject, policy: Policy, root: Path, given: dict[str, nn.Module], compute: Compute
 ) -> Examination:
     """`given` holds the "target" and "referee" that came as objects. Nothing is written."""
     limits, device = policy.check, compute.device
     images = select_all(root / Path(subject.data).expanduser(), subject.classes, policy.reading)
+    if len(images.classes) < 2:
+        raise FuzzGANError(
+            f"All the images in {images.path} have one label or folder, {images.classes[0]!r}, so "
+            "nothing gives their classes. Put them in a folder for each class, or give a CSV file."
+        )
     loaded = load_model(subject, root, given.get("target"), device)
     network, framing, probe = fit_to(subject, loaded.model, images.mixed(), device)
     if network.classes != len(images.classes):
         images = images.labelled(subject.classes, network.classes)
     preflight.check_classes(network, images.classes)
     splits, shape = split_up(images, policy.reading), network.preprocessing.shape
+    splits, decoded = _decode_some(splits, shape, framing, limits)
     held_out = splits["validation"] + splits["test"]
-    decoded = decode_all((held_out + splits["train"])[: limits.decoded_images], shape, framing)
     preflight.check_gradients(network, probe)
     gflops = preflight.gflops(network, probe)
     affordable = min(limits.images, int(limits.gflops / max(gflops, 1e-9)))
     sample = decoded[: max(min(affordable, len(held_out)), limits.min_images)]
     notes, referee = loaded.notes + settle_head(network, sample), None
     try:
-        accuracy = check_accuracy(network, sample, images.classes, limits)
+        accuracy = check_accuracy(network, sample, _label_names(images), limits)
     except FuzzGANError as error:
         raise FuzzGANError("\n".join([str(error), *notes, *reading_notes(images)])) from None
     if subject.referee:

@@ -23,7 +23,7 @@ from fuzzgan.own.examination import fit_to
 from fuzzgan.own.replaying import Fitted, fit_to_suite
 from fuzzgan.target.adapter import Adapter
 from fuzzgan.target.fitting import choose_framing
-from fuzzgan.target.heads import undecided
+from fuzzgan.target.heads import only_head
 from fuzzgan.target.layers import find_layers, stored_layers
 from fuzzgan.target.loading import load_model
 from fuzzgan.target.model import Target
@@ -106,8 +106,7 @@ def coverage_of(
             images = images.of_split("validation") + images.of_split("test")
         loaded = load_model(settings, Path(), given, compute.device)
         network, framing, probe = fit_to(settings, loaded.model, images.mixed(), compute.device)
-        if len(network.heads) > 1:
-            raise undecided(network.heads)
+        network.heads = [only_head(network.heads)]
         target, notes = _target(network, probe, settings.layers), loaded.notes
         count, tested = len(images), blocks(images, framing)
     if training and {*(wanted or CRITERIA)} & {*NEED_RANGES}:

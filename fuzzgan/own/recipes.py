@@ -20,6 +20,8 @@ from fuzzgan.validity.kinship import related
 MIN_BATCH = 4
 # How far paper strays from its level, the share of a rim that is paper, and of images with both.
 PAPER_GRAIN, MIN_PLAIN_RIM, MIN_DRAWN = 0.06, 0.7, 0.75
+# The area in which outlines differ from the usual one, as a share of their own.
+MIN_OUTLINE_VARIETY = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Plan:
 def _on_paper(pixels: Tensor, rule: RuleSettings) -> bool:
     """Whether most images are marks on a ground that is dark or light, and the same all round.
 
-    A face has no plain ground. An X-ray has one, but not on every side.
+    A face has no plain ground. An X-ray has one, but not on every side. A scan of a head has one
+    all round, but much the same outline in every image.
     """
     images = to_float(pixels[:, 0])
     sides = [images[:, 0], images[:, -1], images[:, :, 0], images[:, :, -1]]
@@ -43,9 +46,11 @@ def _on_paper(pixels: Tensor, rule: RuleSettings) -> bool:
         ((values - paper).abs() <= PAPER_GRAIN).float().mean(1)
         for values in (rim, images.flatten(1))
     )
-    is_extreme = (paper[:, 0] - 0.5).abs() >= 0.25
+    is_extreme = (paper[:, 0] - 0.5).abs() >= 0.15
     drawn = is_extreme & (plain_rim >= MIN_PLAIN_RIM) & (plain >= rule.min_paper_share)
-    return bool(drawn.float().mean() >= MIN_DRAWN)
+    marks = (images.flatten(1) - paper).abs() > 2 * PAPER_GRAIN
+    unusual = (marks != (marks.float().mean(0) > 0.5)).sum() / marks.sum().clamp_min(1)
+    return bool(drawn.float().mean() >= MIN_DRAWN and unusual >= MIN_OUTLINE_VARIETY)
 
 
 def _recipe(found: Examination, rule: RuleSettings) -> Recipe:

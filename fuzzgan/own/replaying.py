@@ -1,6 +1,7 @@
 """Running a suite against a user's model, with no run at hand."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,8 +22,9 @@ from fuzzgan.target import preflight
 from fuzzgan.target.adapter import Adapter
 from fuzzgan.target.early import early_head
 from fuzzgan.target.fitting import fit, published
-from fuzzgan.target.heads import likely_heads, undecided
+from fuzzgan.target.heads import likely_heads, only_head
 from fuzzgan.target.loading import load_model
+from fuzzgan.target.model import predict
 from fuzzgan.target.outputs import Head
 from fuzzgan.target.settings import ModelSettings, Preprocessing
 
@@ -47,16 +49,25 @@ def _heads(heads: list[Head], suite: Suite, same_weights: bool, name: str | None
         if any(head.name == own for head in heads):
             name = own
     likely = likely_heads(heads, [classes], name)
-    if len(likely := [head for head in likely if head.name == own] or likely) > 1:
-        raise undecided(likely)
-    return likely
+    return [only_head([head for head in likely if head.name == own] or likely)]
 
 
-def _changes(network: Adapter, suite: Suite) -> list[str]:
+def _own_input(suite: Suite) -> Preprocessing:
     channels, *size = suite.summary["image_shape"]
     # The paper's targets take plain pixels.
     plain = {"channels": channels, "size": size, "mean": 0, "std": 1}
-    now, then = network.preprocessing, Preprocessing(**suite.summary["preprocessing"] or plain)
+    return Preprocessing(**suite.summary["preprocessing"] or plain)
+
+
+def _answers_as_before(network: Adapter, suite: Suite) -> bool:
+    """Given the suite's input. A wrapper round the same weights changes their fingerprint."""
+    with suppress(FuzzGANError), network.trying(**dict(_own_input(suite))):
+        return torch.equal(predict(network, suite.tests.pixels), suite.predicted)
+    return False
+
+
+def _changes(network: Adapter, suite: Suite) -> list[str]:
+    now, then = network.preprocessing, _own_input(suite)
 
     def normalisation(each: Preprocessing) -> list[float]:
         return [value for values in (each.mean, each.std) for value in (3 * values)[:3]]
@@ -124,7 +135,7 @@ def replay_on(
             )
         )
     changes = fitted.changes + ([] if names == suite.summary["classes"] else ["class order"])
-    if in_disguise := fitted.same_weights and bool(changes):
+    if in_disguise := bool(changes) and (fitted.same_weights or _answers_as_before(network, suite)):
         notes.append(
             f"This is the suite's own model with another {' and '.join(changes)}. "
             "That mends nothing, so it passes no gate."

@@ -14,7 +14,7 @@ from torch import Tensor
 from fuzzgan.data.images import Images, to_float
 from fuzzgan.errors import FuzzGANError, some
 from fuzzgan.target.adapter import Adapter
-from fuzzgan.target.heads import undecided
+from fuzzgan.target.heads import best_named, undecided
 from fuzzgan.target.model import predict
 from fuzzgan.target.settings import CheckSettings
 
@@ -27,7 +27,7 @@ MAX_ORDERED = 2000
 SIGNIFICANCE = 0.01
 # Some order of the classes helps even random weights a little.
 MIN_CURED_LIFT = 0.4
-MIN_BRIGHTEST = 20
+DARK, MIN_BRIGHT_SHARE = 20, 0.001
 OVERRULE = "If you have, add --set check.max_gain=1."
 
 # Which images would be right, and the advice.
@@ -61,16 +61,17 @@ def _right(network: Adapter, sample: Images, **changes: Any) -> Tensor:
 
 
 def settle_head(network: Adapter, sample: Images) -> list[str]:
-    """Of heads that size and names leave in doubt, takes one that is clearly right most often."""
+    """Takes the head that its name or a clear lead in accuracy picks, unless the two disagree."""
     if len(heads := network.heads) == 1:
         return []
     right = {}
     for head in heads:
         network.heads = [head]
         right[head] = _right(network, sample)
-    best, second, *_ = sorted(heads, key=lambda head: -_share(right[head]))
+    best, *rivals = sorted(best_named(heads), key=lambda head: -_share(right[head]))
     scores = some(f"{head.name} is right on {_share(right[head]):.1%}" for head in heads)
-    if not _beats(right[best], right[second]):
+    is_beaten = any(_beats(right[head], right[best]) for head in heads)
+    if is_beaten or not all(_beats(right[best], right[rival]) for rival in rivals):
         raise undecided(heads, f" ({scores})")
     network.heads = [best]
     return [f"Of the model's outputs, {scores}, so {best.name} is tested. Choose with --output."]
@@ -173,10 +174,11 @@ def check_accuracy(
         "Check that it has its trained --weights, its normalisation (--mean, --std), its --size, "
         "and its class order (--classes)."
     )
-    if (brightest := int(sample.pixels.max())) < MIN_BRIGHTEST:
+    if int((sample.pixels >= DARK).count_nonzero()) < MIN_BRIGHT_SHARE * sample.pixels.numel():
         cure = (
-            f"The images are nearly black: their brightest pixel is {brightest} of 255. Save them "
-            "over the whole range, or if they are not 8-bit, give --set reading.white=VALUE."
+            f"The images are nearly black: hardly a pixel reaches {DARK} of 255. Save them over "
+            "the whole range. For grey files or arrays of more than 8 bits, "
+            "--set reading.white=VALUE does that."
         )
     level = ", which is near chance" if near_chance else ""
     raise FuzzGANError(

@@ -28,7 +28,7 @@ def _may_train(module: nn.Module) -> bool:
     kind = type(module)
     is_norm = isinstance(module, nn.modules.batchnorm._NormBase)
     is_drop = "Drop" in kind.__name__ and not any(module.parameters())
-    return is_norm or is_drop or kind.__module__.startswith("torch.nn.")
+    return is_norm or is_drop or isinstance(module, nn.MultiheadAttention)
 
 
 class Adapter(nn.Module):

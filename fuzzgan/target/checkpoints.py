@@ -1,10 +1,10 @@
 """Reading a file of weights without running any code that it holds."""
 
 import pickle
-import re
 import sys
 import zipfile
 from collections import OrderedDict
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ SAVE_AGAIN = "Save it again with torch.save(model.state_dict(), ...)."
 FOLDER_FILES = ("model.safetensors", "pytorch_model.bin")
 DATA_PACKAGES = (
     *("argparse", "array", "collections", "datetime", "decimal", "fractions", "numpy", "pandas"),
-    *("pathlib", "pytz", "re", "types", "typing", "uuid", "zoneinfo"),
+    *("pathlib", "pytz", "re", "time", "types", "typing", "uuid", "zoneinfo"),
 )
 DATA_BUILTINS = (
     *("bool", "bytes", "dict", "float", "frozenset", "int", "list", "long", "object", "range"),
@@ -53,14 +53,15 @@ def _is_data(name: str, beside: list[str]) -> bool:
     # A pickle calls subprocess by its name in Python 2.
     is_standard = package in sys.stdlib_module_names or package == "commands"
     is_class = last.lstrip("_")[:1].isupper() and not is_standard
-    return package in DATA_PACKAGES or is_class
+    return package in DATA_PACKAGES or is_class or name.startswith("torch.nn.functional.")
 
 
-def _stand_in(name: str) -> type:
+def _stand_in(name: str, container: type | None) -> type:
     """It is built in place of the named thing, so that is neither imported nor called."""
-    # PyTorch fills only these two kinds of container.
-    is_mapping = re.search("(dict|CfgNode)$", name, re.IGNORECASE)
-    container = OrderedDict if is_mapping else list if name.endswith(".deque") else None
+    if name.partition(".")[0] in (*DATA_PACKAGES, "builtins"):
+        container = (
+            OrderedDict if name.endswith("dict") else list if name.endswith("deque") else None
+        )
 
     class StandIn:
         def __new__(cls, *_: object) -> Any:
@@ -80,8 +81,16 @@ def _unpickled(path: Path) -> Any:
         names = torch.serialization.get_unsafe_globals_in_checkpoint(path)
     if code := [name for name in names if not _is_data(name, names)]:
         raise pickle.UnpicklingError(f"it names {some(sorted(code), 3)}")
-    with torch.serialization.safe_globals([(_stand_in(name), name) for name in names]):
-        return torch.load(path, map_location="cpu", weights_only=True)
+
+    def load(container: type | None) -> Any:
+        with torch.serialization.safe_globals([(_stand_in(n, container), n) for n in names]):
+            return torch.load(path, map_location="cpu", weights_only=True)
+
+    # A script's own class may be a dict or a list, and PyTorch fills only the real ones.
+    for container in (None, OrderedDict):
+        with suppress(pickle.UnpicklingError, TypeError):
+            return load(container)
+    return load(list)
 
 
 def _read_folder(folder: Path) -> Any:
@@ -104,6 +113,8 @@ def read_checkpoint(path: Path) -> Any:
         return load_file(path) if path.suffix.lower() == ".safetensors" else _unpickled(path)
     except pickle.UnpicklingError as error:
         reason = str(error) if str(error).startswith("it names") else "PyTorch refuses it"
+        if zipfile.is_zipfile(path) and "Unsupported operand" in str(error):
+            reason = "PyTorch can check only its default pickle_protocol, 2"
         raise FuzzGANError(
             f"{path} is not plain weights, and loading it could run code: {reason}. {SAVE_AGAIN}"
         ) from error

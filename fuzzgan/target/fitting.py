@@ -80,18 +80,20 @@ def choose_framing(
     return Framing.model_validate(fields)
 
 
+def _is_about_shape(cause: BaseException | None) -> bool:
+    could_be = isinstance(cause, RuntimeError | ValueError | AssertionError)
+    return could_be and bool(re.search(SHAPE_WORDS, str(cause), re.IGNORECASE))
+
+
 def _advice(model: nn.Module, errors: list[FuzzGANError]) -> str:
     """Only what the errors bear out."""
-    text, causes = "\n".join(map(str, errors)), [error.__cause__ for error in errors]
     for pattern, advice in CAUSES.items():
         if re.search(pattern, str(errors[0])):
             return f"{errors[0]}\n{advice}"
-    if all(re.search(SHAPE_WORDS, str(cause), re.IGNORECASE) for cause in causes):
-        return f"{text}\nCheck --size, and that --mean has one value a channel."
-    if is_quantised(model):
-        return QUANTISED
     # The other number of channels may have failed only for being wrong.
-    return next(str(e) for e in errors if not re.search(SHAPE_WORDS, str(e.__cause__), re.I))
+    if others := [error for error in errors if not _is_about_shape(error.__cause__)]:
+        return QUANTISED if is_quantised(model) else str(others[0])
+    return "\n".join([*map(str, errors), "Check --size, and that --mean has one value a channel."])
 
 
 def fit(

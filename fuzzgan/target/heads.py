@@ -14,7 +14,7 @@ def _is_main(head: Head) -> bool:
 
 
 def likely_heads(heads: Sequence[Head], classes: Sequence[int], name: str | None) -> list[Head]:
-    """The one that has the `name`, or those that size and names leave in doubt.
+    """The one that has the `name`, or those that their size leaves in doubt.
 
     `classes` are the sizes that would suit, the best first.
     """
@@ -26,9 +26,19 @@ def likely_heads(heads: Sequence[Head], classes: Sequence[int], name: str | None
         raise FuzzGANError(f"The model has no output {name}. It has: {some(h.name for h in heads)}")
     sized = ([head for head in heads if head.classes == count] for count in classes)
     left = next(filter(None, sized), list(heads))
-    left = [head for head in left if not head.repeats] or left
-    left = [head for head in left if not re.search("aux", head.name, re.IGNORECASE)] or left
+    return [head for head in left if not head.repeats] or left
+
+
+def best_named(heads: Sequence[Head]) -> list[Head]:
+    left = [head for head in heads if not re.search("aux", head.name, re.IGNORECASE)] or [*heads]
     return [head for head in left if _is_main(head)] or left
+
+
+def only_head(heads: Sequence[Head]) -> Head:
+    """Where there are no labels to try them on."""
+    if len(named := best_named(heads)) > 1:
+        raise undecided(named)
+    return named[0]
 
 
 def undecided(heads: Sequence[Head], detail: str = "") -> FuzzGANError:

@@ -48,8 +48,10 @@ class Head:
         scores = scores.reshape(images, -1).float()
         binary = scores.shape[1] == 1
         if self.kind in SQUASHED and from_source is None:
+            logs = scores.clamp_min(SMALLEST).log()
             each_alone = binary or self.kind == "sigmoids"
-            scores = scores.logit(1e-7) if each_alone else scores.clamp_min(SMALLEST).log()
+            # Not logit(), whose one bound would flatten small values that floats hold well.
+            scores = logs - (1 - scores).clamp_min(1e-8).log() if each_alone else logs
         return F.pad(scores, (1, 0)) if binary else scores
 
 

@@ -1,5 +1,6 @@
 """Finding a model's weights in a checkpoint, and putting them into the model."""
 
+import re
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -21,7 +22,7 @@ USUAL_KEYS = ("state_dict", "model_state_dict", "model", "model_state", "net")
 
 @dataclass(frozen=True)
 class Weights:
-    """`key` is their place in the checkpoint. The sets at `others` would fit as well."""
+    """`key` is their place in the checkpoint. The sets at `others` might be meant instead."""
 
     state: State
     key: str
@@ -40,10 +41,10 @@ def _states(content: Any, key: str = "") -> Iterator[tuple[str, State]]:
             yield from _states(value, f"{key}[{number}]")
 
 
-def _sets_in(path: Path, wanted: list[str]) -> dict[str, State]:
+def _sets_in(content: Any, path: Path, wanted: list[str]) -> dict[str, State]:
     """By their place, and without any prefix such as "module."."""
     found, first = {}, wanted[0] if wanted else ""
-    for key, saved in _states(read_checkpoint(path)):
+    for key, saved in _states(content):
         state = {name.replace("_orig_mod.", ""): value for name, value in saved.items()}
         prefixes = {n.removesuffix(first) for n in state if f".{n}".endswith(f".{first}")}
         for prefix in sorted(prefixes or {""}):
@@ -59,7 +60,9 @@ def _sets_in(path: Path, wanted: list[str]) -> dict[str, State]:
 
 def read_state(path: Path, model: nn.Module, key: str | None, usual_key: str | None) -> Weights:
     """The set that has `model`'s names. Among several: `key`, `usual_key`, or the plain one."""
-    found = _sets_in(path, wanted := list(model.state_dict()))
+    found = _sets_in(content := read_checkpoint(path), path, list(model.state_dict()))
+    # An average of weights often leaves out the buffers.
+    wanted = dict(model.named_parameters()).keys() or model.state_dict().keys()
     shared = {place: len(state.keys() & wanted) for place, state in found.items()}
     best = [place for place in found if shared[place] == max(shared.values())]
     plain = [p for p in best if all(word in (*USUAL_KEYS, "module") for word in p.split("."))]
@@ -76,7 +79,14 @@ def read_state(path: Path, model: nn.Module, key: str | None, usual_key: str | N
             f"{path} holds several sets of weights: {some(best)}. Choose one with --weights-key."
         )
     others = [place for place in best if place != chosen[0] and shared[place]]
-    return Weights(found[chosen[0]], chosen[0], others)
+    own_buffers = dict(model.named_buffers())
+    buffers = {n: v for place in others for n, v in found[place].items() if n in own_buffers}
+    if isinstance(content, Mapping) and chosen[0]:
+        averages = (str(name) for name in content if re.search(r"(^|_)(ema|swa)(_|$)", str(name)))
+        others += [
+            f"{n} (no state dict)" for n in averages if not any(p.startswith(n) for p in best)
+        ]
+    return Weights(buffers | found[chosen[0]], chosen[0], others)
 
 
 def _from_transformers(model: nn.Module, state: State) -> State | None:

@@ -8,7 +8,7 @@ found = $(or $(call python_of,$(1),$(PYTHON) python$(1) python3 python),$(error 
 	Python $(1) is needed: install it from python.org or with `pyenv install $(1)`, and try again))
 # DVC runs each stage with the first `python` on PATH.
 RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
-PYTEST := OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile
+PYTEST := OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: repro install test test-fast test-newest lint bench gpu-check
 

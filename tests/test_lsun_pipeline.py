@@ -82,6 +82,6 @@ def test_a_saved_colour_suite_fails_the_saved_target(finished, compute):
 
 def test_dvc_holds_none_of_the_data_and_a_second_run_does_nothing(finished):
     lock = yaml.safe_load((finished / "dvc.lock").read_text())["stages"].values()
-    tracked = {each["path"] for stage in lock for each in stage["deps"] + stage["outs"]}
+    tracked = {each["path"] for stage in lock for each in stage.get("deps", []) + stage["outs"]}
     assert not [path for path in tracked if path.startswith("data")]
     assert stages_run(call(finished, "dvc repro")) == set()

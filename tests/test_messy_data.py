@@ -297,3 +297,10 @@ def test_a_slight_overshoot_does_not_change_white(tmp_path):
     np.savez(tmp_path / "d.npz", x=[[[-0.4, 100, 255.6]]], y=[0])
     images = select_all(tmp_path / "d.npz", None, READING)
     assert decoded(images, (1, 1, 3)).pixels.flatten().tolist() == [0, 100, 255]
+
+
+@pytest.mark.parametrize(("lone", "held_out"), [(10, 0), (150, 45)])
+def test_a_lone_image_is_for_training_unless_most_are_lone(tmp_path, lone, held_out):
+    np.savez(tmp_path / "d.npz", x=DATA.pixels, y=np.arange(150).clip(max=lone))
+    splits = split_up(select_all(tmp_path / "d.npz", None, READING), READING)
+    assert ((splits["validation"] + splits["test"]).labels < lone).sum() == held_out

@@ -71,10 +71,12 @@ def has_splits(images: Selection) -> bool:
 
 
 def _cut(images: Selection, share: float) -> tuple[Selection, Selection]:
-    """Training and held-out images. A class's last image is kept for training."""
+    """Training and held-out images. A class's last image is for training, if others are left."""
     mixed = images.mixed()
     held_out = np.arange(len(mixed)) < round(share * len(mixed))
-    held_out[len(mixed) - 1 - np.unique(mixed.labels[::-1], return_index=True)[1]] = False
+    spared = held_out.copy()
+    spared[len(mixed) - 1 - np.unique(mixed.labels[::-1], return_index=True)[1]] = False
+    held_out = spared if 2 * spared.sum() >= held_out.sum() else held_out
     return mixed[~held_out], mixed[held_out]
 
 

@@ -41,7 +41,9 @@ def write_csv(path: Path, columns: Mapping[str, Sequence[Any]]) -> None:
 
 
 def whole_number(cell: str) -> int | None:
-    """A spreadsheet may write 7 as 7.0 or 7,00."""
+    """A spreadsheet may write 7 as 7.0 or 7,00, and NumPy as 7.0e+00."""
+    if re.fullmatch(r"[0-9](\.[0-9]+)?[eE]\+0?[0-9]", cell) and float(cell).is_integer():
+        return int(float(cell))
     match = re.fullmatch(r"([0-9]{1,18})(?:[.,]0+)?", cell)
     return int(match[1]) if match else None
 

@@ -148,6 +148,7 @@ def test_an_id_in_two_folders_goes_by_the_tables_name_or_is_refused(tmp_path):
         "image,z,a,m\na,0,1,0\nb,1,0,0",
         ",filename,age, z, a, m\n0,a.png,31,0.0,1.0,0.0\n1,b.png,50,1.0,0.0,0.0",
         "id,z,a,m,notes\na,0,1,0,\nb,1,0,0,",
+        "id,z,a,m\na,0.0e+00,1.0e+00,0.0e+00\nb,1.0e+00,0.0e+00,0.0e+00",
         "image_id;z;a;m\na;FALSE;TRUE;FALSE\nb;TRUE;FALSE;FALSE",
     ],
 )

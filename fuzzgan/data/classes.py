@@ -54,6 +54,7 @@ def class_list(given: ClassList) -> list[str]:
     try:
         if isinstance(given, PathLike) or (isinstance(given, str) and Path(given).is_file()):
             listed = read_text(Path(given))
+            listed = json.loads(listed) if Path(given).suffix.lower() == ".json" else listed
         listed = _parsed(listed.strip()) if isinstance(listed, str) else listed
         listed = _in_order(listed) if isinstance(listed, Mapping) else listed
         listed = listed.tolist() if hasattr(listed, "tolist") else list(listed)

@@ -10,7 +10,7 @@ found = $(or $(call python_of,$(1),$(PYTHON) python$(1) python3 python),$(error 
 RUN := PATH="$(CURDIR)/.venv/bin:$$PATH"
 PYTEST := OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: repro install test test-fast test-newest lint bench gpu-check
+.PHONY: dvc.yaml repro install test test-fast test-newest lint bench gpu-check
 
 repro: install
 	$(RUN) dvc repro
@@ -26,6 +26,10 @@ endif
 	$(MAKE_VENV)
 	.venv/bin/python -m pip install --constraint constraints.txt --editable '.[pipeline,test]'
 	touch $@
+
+# After a change to a step's signature or imports.
+dvc.yaml: install
+	$(RUN) python -m stages.dvc_yaml
 
 lint: install
 	$(RUN) ruff check .

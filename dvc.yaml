@@ -1,648 +1,432 @@
-# Each stage runs `python -m stages.NAME`, so that an experiment imports its own copy of the code.
-# DVC sees only the code listed in `deps`: tests/test_structure.py checks the lists against imports.
+# Made by `make dvc.yaml` from the steps' signatures and imports. Do not edit it.
 stages:
   check:
     cmd: python -m stages.check
     params:
-      - params.yaml:
-    deps: [
-      stages/check.py, stages/launch.py, stages/runner.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/params.py, fuzzgan/settings.py, fuzzgan/baselines/settings.py,
-      fuzzgan/coverage/settings.py, fuzzgan/data/settings.py, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing/settings.py, fuzzgan/networks/settings.py, fuzzgan/own/settings.py,
-      fuzzgan/study/settings.py, fuzzgan/target/settings.py, fuzzgan/training/settings.py,
-      fuzzgan/validity/settings.py, fuzzgan/workflow/stage.py]
-    outs:
-      - artifacts/checked.json
-
+    - {params.yaml: null}
+    deps: [fuzzgan, stages]
+    outs: [artifacts/checked.json]
   download:
-    matrix: {subject: "${subjects}"}
+    matrix: {subject: '${subjects}'}
     cmd: python -m stages.download ${item.subject}
-    params: ["${item.subject}.download"]
-    deps: [
-      stages/download.py, stages/launch.py, stages/runner.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/data/lmdbs.py, fuzzgan/data/lsun_download.py,
-      fuzzgan/data/mirror.py, fuzzgan/data/mnist_download.py, fuzzgan/data/mnist_files.py,
-      fuzzgan/data/settings.py, fuzzgan/data/transfer.py, fuzzgan/data/wheel.py,
-      fuzzgan/workflow/download.py, fuzzgan/workflow/stage.py, artifacts/checked.json]
-    outs:
-      - artifacts/${item.subject}.json
-
+    params: ['${item.subject}.download', '${item.subject}.prepare']
+    deps: [fuzzgan/core, fuzzgan/data, fuzzgan/downloads, fuzzgan/steps, stages/download.py,
+      stages/runner.py, artifacts/checked.json]
+    outs: ['artifacts/${item.subject}.json']
   prepare:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.prepare ${item.subject} ${item.budget}
-    params: ["${item.subject}.prepare"]
-    deps: [
-      stages/launch.py, stages/prepare.py, stages/runner.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/data/decoding.py, fuzzgan/data/lmdbs.py,
-      fuzzgan/data/lsun_prepare.py, fuzzgan/data/pictures.py, fuzzgan/data/settings.py,
-      fuzzgan/data/store.py, fuzzgan/workflow/prepare.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/data.json
-
+    params: ['${item.subject}.prepare']
+    deps: [fuzzgan/core, fuzzgan/data, fuzzgan/downloads, fuzzgan/steps, stages/prepare.py,
+      stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}.json']
+    outs: ['artifacts/${item.subject}-${item.budget}/data.json']
   train_target:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.train_target ${item.subject} ${item.budget}
-    params: [
-      seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes,
-      "${item.subject}.split", "${item.subject}.target", "${item.subject}.train_target"]
-    deps: [
-      stages/launch.py, stages/runner.py, stages/train_target.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/imaging,
-      fuzzgan/networks, fuzzgan/target, fuzzgan/training/batches.py,
-      fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py, fuzzgan/training/graphs.py,
-      fuzzgan/training/loop.py, fuzzgan/training/settings.py, fuzzgan/training/snapshots.py,
-      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py,
-      fuzzgan/workflow/stage.py, fuzzgan/workflow/train_target.py, artifacts/checked.json,
-      "artifacts/${item.subject}-${item.budget}/data.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/weights/target.safetensors
-      - artifacts/${item.subject}-${item.budget}/results/train_target.json
-
+    params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, '${item.subject}.split',
+      '${item.subject}.target', '${item.subject}.train_target', seed]
+    deps: [fuzzgan/classifiers/classifier.py, fuzzgan/classifiers/white_box.py, fuzzgan/core,
+      fuzzgan/data, fuzzgan/networks, fuzzgan/steps/inputs.py, fuzzgan/steps/job.py, fuzzgan/steps/machine.py,
+      fuzzgan/steps/train_target.py, fuzzgan/training, stages/runner.py, stages/train_target.py,
+      artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/train_target.json', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
   train_judge:
-    matrix: {subject: "${subjects}", budget: ["${budget}"], variant: [referee, auditor]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
+      variant: [referee, auditor]
     cmd: python -m stages.train_judge ${item.subject} ${item.budget} ${item.variant}
-    params: [
-      seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes,
-      "${item.subject}.split", "${item.subject}.${item.variant}"]
-    deps: [
-      stages/launch.py, stages/runner.py, stages/train_judge.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/imaging,
-      fuzzgan/networks, fuzzgan/target, fuzzgan/training/batches.py,
-      fuzzgan/training/checkpoint.py, fuzzgan/training/graphs.py, fuzzgan/training/judge.py,
-      fuzzgan/training/loop.py, fuzzgan/training/settings.py, fuzzgan/training/snapshots.py,
-      fuzzgan/training/steps.py, fuzzgan/validity, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/judges.py, fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py,
-      fuzzgan/workflow/resuming.py, fuzzgan/workflow/stage.py, fuzzgan/workflow/train_judge.py,
-      artifacts/checked.json, "artifacts/${item.subject}-${item.budget}/data.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors
-      - artifacts/${item.subject}-${item.budget}/results/train_judge-${item.variant}.json
-
+    params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, '${item.subject}.${item.variant}',
+      '${item.subject}.split', seed]
+    deps: [fuzzgan/core, fuzzgan/data, fuzzgan/domains, fuzzgan/networks, fuzzgan/oracle/networks.py,
+      fuzzgan/oracle/training.py, fuzzgan/steps/inputs.py, fuzzgan/steps/job.py, fuzzgan/steps/machine.py,
+      fuzzgan/steps/train_judge.py, fuzzgan/training, stages/runner.py, stages/train_judge.py,
+      artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/train_judge-${item.variant}.json',
+      'artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors']
   calibrate:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.calibrate ${item.subject} ${item.budget}
-    params: [seed, device, "${item.subject}.split", "${item.subject}.validity"]
-    deps: [
-      stages/calibrate.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/imaging,
-      fuzzgan/networks, fuzzgan/target, fuzzgan/validity, fuzzgan/workflow/calibrate.py,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/moved.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
-      "artifacts/${item.subject}-${item.budget}/results/train_target.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/results/calibrate.json
-
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.split', '${item.subject}.validity',
+      seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/data, fuzzgan/domains, fuzzgan/networks,
+      fuzzgan/oracle, fuzzgan/steps, stages/calibrate.py, stages/runner.py, artifacts/checked.json,
+      'artifacts/${item.subject}-${item.budget}/data.json', 'artifacts/${item.subject}-${item.budget}/results/train_target.json',
+      'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/calibrate.json']
   warm_start:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.warm_start ${item.subject} ${item.budget}
-    params: [
-      seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes,
-      "${item.subject}.split", "${item.subject}.gan", "${item.subject}.warm_start"]
-    deps: [
-      stages/launch.py, stages/runner.py, stages/warm_start.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/imaging,
-      fuzzgan/networks, fuzzgan/target, fuzzgan/training, fuzzgan/validity/supplied.py,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py,
-      fuzzgan/workflow/resuming.py, fuzzgan/workflow/stage.py, fuzzgan/workflow/warm.py,
-      fuzzgan/workflow/warm_start.py, artifacts/checked.json,
-      "artifacts/${item.subject}-${item.budget}/data.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors
-      - artifacts/${item.subject}-${item.budget}/weights/clean_discriminator.safetensors
-      - artifacts/${item.subject}-${item.budget}/results/warm_start.json
-
-  train_paper:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
-    cmd: python -m stages.train_paper ${item.subject} ${item.budget}
-    params: [
-      seed, device, cpu_bfloat16, lambda1, lambda2, cuda, distributed.processes,
-      distributed.nodes, "${item.subject}.split", "${item.subject}.gan", "${item.subject}.paper"]
-    deps: [
-      stages/launch.py, stages/runner.py, stages/train_paper.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/coverage/criterion.py,
-      fuzzgan/coverage/neuron_coverage.py, fuzzgan/data, fuzzgan/fuzzing/methods.py,
-      fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target,
-      fuzzgan/training, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py,
-      fuzzgan/workflow/stage.py, fuzzgan/workflow/warm.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/clean_discriminator.safetensors"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/weights/paper.safetensors
-      - artifacts/${item.subject}-${item.budget}/snapshots.safetensors
-      - artifacts/${item.subject}-${item.budget}/results/train_paper.json
-
+    params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, '${item.subject}.gan',
+      '${item.subject}.split', '${item.subject}.warm_start', seed]
+    deps: [fuzzgan/core, fuzzgan/data, fuzzgan/domains/operations.py, fuzzgan/networks/backbone.py,
+      fuzzgan/networks/blocks.py, fuzzgan/networks/weights.py, fuzzgan/searches/gan, fuzzgan/steps/inputs.py,
+      fuzzgan/steps/job.py, fuzzgan/steps/machine.py, fuzzgan/steps/warm_start.py, fuzzgan/training,
+      stages/runner.py, stages/warm_start.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/warm_start.json', 'artifacts/${item.subject}-${item.budget}/weights/clean_discriminator.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors']
   train_refereed:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.train_refereed ${item.subject} ${item.budget}
-    params: [
-      seed, device, cpu_bfloat16, lambda1, lambda2, cuda, distributed.processes,
-      distributed.nodes, "${item.subject}.split", "${item.subject}.refereed",
-      "${item.subject}.coverage"]
-    deps: [
-      stages/launch.py, stages/runner.py, stages/train_refereed.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/coverage, fuzzgan/data,
-      fuzzgan/imaging, fuzzgan/networks, fuzzgan/target, fuzzgan/training, fuzzgan/validity,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/moved.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py, fuzzgan/workflow/stage.py,
-      fuzzgan/workflow/train_refereed.py, fuzzgan/workflow/warm.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/clean_discriminator.safetensors",
-      "artifacts/${item.subject}-${item.budget}/results/calibrate.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/weights/refereed.safetensors
-      - artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors
-      - artifacts/${item.subject}-${item.budget}/results/train_refereed.json
-
+    params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, lambda1,
+      lambda2, '${item.subject}.coverage', '${item.subject}.refereed', '${item.subject}.split',
+      seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/networks, fuzzgan/oracle/distances.py, fuzzgan/oracle/judge.py, fuzzgan/oracle/neighbourhood.py,
+      fuzzgan/oracle/networks.py, fuzzgan/oracle/supplied.py, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
+      fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps/inputs.py, fuzzgan/steps/job.py,
+      fuzzgan/steps/judges.py, fuzzgan/steps/machine.py, fuzzgan/steps/models.py, fuzzgan/steps/train_refereed.py,
+      fuzzgan/steps/warm_start.py, fuzzgan/training, stages/runner.py, stages/train_refereed.py,
+      artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json', 'artifacts/${item.subject}-${item.budget}/results/calibrate.json',
+      'artifacts/${item.subject}-${item.budget}/weights/clean_discriminator.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/train_refereed.json', 'artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/refereed.safetensors']
   fuzz:
-    matrix: {subject: "${subjects}", budget: ["${budget}"], variant: [refereed, paper]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
+      variant: [refereed, paper]
     cmd: python -m stages.fuzz ${item.subject} ${item.budget} ${item.variant}
-    params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity",
-      "${item.subject}.coverage", "${item.subject}.fuzz", "${item.subject}.samples"]
-    deps: [
-      stages/fuzz.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/devices.py,
-      fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
-      fuzzgan/torch_state.py, fuzzgan/coverage, fuzzgan/data, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target, fuzzgan/training/aim.py,
-      fuzzgan/training/drafts.py, fuzzgan/training/hinges.py, fuzzgan/training/settings.py,
-      fuzzgan/validity, fuzzgan/workflow/fuzz.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/judges.py, fuzzgan/workflow/methods.py, fuzzgan/workflow/moved.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors",
-      "artifacts/${item.subject}-${item.budget}/results/train_target.json",
-      "artifacts/${item.subject}-${item.budget}/results/calibrate.json",
-      "artifacts/${item.subject}-${item.budget}/results/train_${item.variant}.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/suite-${item.variant}
-      - artifacts/${item.subject}-${item.budget}/samples/ours/${item.variant}.safetensors
-
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.coverage', '${item.subject}.fuzz',
+      '${item.subject}.samples', '${item.subject}.split', '${item.subject}.validity', seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/find.py, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py, fuzzgan/paper/method.py,
+      fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
+      fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites,
+      fuzzgan/training, stages/fuzz.py, stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/results/calibrate.json', 'artifacts/${item.subject}-${item.budget}/results/train_${item.variant}.json',
+      'artifacts/${item.subject}-${item.budget}/results/train_target.json', 'artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/samples/ours/${item.variant}.safetensors',
+      'artifacts/${item.subject}-${item.budget}/suite-${item.variant}']
+  train_paper:
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
+    cmd: python -m stages.train_paper ${item.subject} ${item.budget}
+    params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, lambda1,
+      lambda2, '${item.subject}.gan', '${item.subject}.paper', '${item.subject}.split', seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/data, fuzzgan/domains, fuzzgan/networks,
+      fuzzgan/oracle/judge.py, fuzzgan/oracle/networks.py, fuzzgan/oracle/oracle.py, fuzzgan/paper/method.py,
+      fuzzgan/paper/snapshots.py, fuzzgan/scoring/samples.py, fuzzgan/searches/gan, fuzzgan/searches/search.py,
+      fuzzgan/steps/inputs.py, fuzzgan/steps/job.py, fuzzgan/steps/machine.py, fuzzgan/steps/models.py,
+      fuzzgan/steps/warm_start.py, fuzzgan/training, stages/runner.py, stages/train_paper.py,
+      artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json', 'artifacts/${item.subject}-${item.budget}/weights/clean_discriminator.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/train_paper.json', 'artifacts/${item.subject}-${item.budget}/snapshots.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/paper.safetensors']
   baselines:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.baselines ${item.subject} ${item.budget}
-    params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity",
-      "${item.subject}.coverage", "${item.subject}.samples", "${item.subject}.seeds",
-      "${item.subject}.baselines"]
-    deps: [
-      stages/baselines.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/baselines,
-      fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
-      fuzzgan/coverage/settings.py, fuzzgan/data, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target,
-      fuzzgan/training/hinges.py, fuzzgan/validity, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/judges.py, fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py,
-      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
-      "artifacts/${item.subject}-${item.budget}/results/calibrate.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/samples/baselines
-      - artifacts/${item.subject}-${item.budget}/results/baselines.json
-
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.baselines', '${item.subject}.coverage',
+      '${item.subject}.samples', '${item.subject}.seeds', '${item.subject}.split', '${item.subject}.validity',
+      seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/comparison.py, fuzzgan/scoring, fuzzgan/searches/baselines,
+      fuzzgan/searches/hinges.py, fuzzgan/searches/search.py, fuzzgan/steps, stages/baselines.py,
+      stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/results/calibrate.json', 'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/baselines.json', 'artifacts/${item.subject}-${item.budget}/samples/baselines']
   edit_real:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.edit_real ${item.subject} ${item.budget}
-    params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity",
-      "${item.subject}.samples", "${item.subject}.seeds"]
-    deps: [
-      stages/edit_real.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/baselines/seeds.py,
-      fuzzgan/baselines/settings.py, fuzzgan/coverage/criterion.py,
-      fuzzgan/coverage/neuron_coverage.py, fuzzgan/data, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing/methods.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging, fuzzgan/networks,
-      fuzzgan/target, fuzzgan/training/aim.py, fuzzgan/training/drafts.py,
-      fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/methods.py,
-      fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/refereed.safetensors",
-      "artifacts/${item.subject}-${item.budget}/results/calibrate.json",
-      "artifacts/${item.subject}-${item.budget}/results/train_refereed.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/samples/ours/edit_real.safetensors
-
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.samples', '${item.subject}.seeds',
+      '${item.subject}.split', '${item.subject}.validity', seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/comparison.py, fuzzgan/scoring, fuzzgan/searches/gan,
+      fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps,
+      fuzzgan/training, stages/edit_real.py, stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/results/calibrate.json', 'artifacts/${item.subject}-${item.budget}/results/train_refereed.json',
+      'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/refereed.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/samples/ours/edit_real.safetensors']
   error_rate:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.error_rate ${item.subject} ${item.budget}
-    params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity",
-      "${item.subject}.coverage"]
-    deps: [
-      stages/error_rate.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/coverage, fuzzgan/data,
-      fuzzgan/evaluation/quality.py, fuzzgan/evaluation/shares.py, fuzzgan/fuzzing/methods.py,
-      fuzzgan/fuzzing/samples.py, fuzzgan/fuzzing/suite.py, fuzzgan/imaging, fuzzgan/networks,
-      fuzzgan/target, fuzzgan/training/aim.py, fuzzgan/training/drafts.py,
-      fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity,
-      fuzzgan/workflow/audit.py, fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py,
-      fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors",
-      "artifacts/${item.subject}-${item.budget}/results/train_target.json",
-      "artifacts/${item.subject}-${item.budget}/results/calibrate.json",
-      "artifacts/${item.subject}-${item.budget}/snapshots.safetensors",
-      "artifacts/${item.subject}-${item.budget}/samples",
-      "artifacts/${item.subject}-${item.budget}/suite-refereed",
-      "artifacts/${item.subject}-${item.budget}/suite-paper"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/results/error_rate.json
-
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.coverage', '${item.subject}.split',
+      '${item.subject}.validity', seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py, fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py,
+      fuzzgan/scoring, fuzzgan/searches/gan, fuzzgan/searches/hinges.py, fuzzgan/searches/refereed,
+      fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites, fuzzgan/training, stages/error_rate.py,
+      stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/results/calibrate.json', 'artifacts/${item.subject}-${item.budget}/samples',
+      'artifacts/${item.subject}-${item.budget}/snapshots.safetensors', 'artifacts/${item.subject}-${item.budget}/suite-paper',
+      'artifacts/${item.subject}-${item.budget}/suite-refereed', 'artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/error_rate.json']
   inception_score:
-    matrix: {subject: "${subjects}", budget: ["${budget}"], variant: [ours, baselines]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
+      variant: [ours, baselines]
     cmd: python -m stages.inception_score ${item.subject} ${item.budget} ${item.variant}
-    params: [device, "${item.subject}.inception_score"]
-    deps: [
-      stages/inception_score.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/coverage/criterion.py,
-      fuzzgan/coverage/neuron_coverage.py, fuzzgan/data, fuzzgan/evaluation/inception.py,
-      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/methods.py, fuzzgan/fuzzing/samples.py,
-      fuzzgan/imaging, fuzzgan/networks, fuzzgan/target, fuzzgan/training/aim.py,
-      fuzzgan/training/drafts.py, fuzzgan/training/hinges.py, fuzzgan/training/settings.py,
-      fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py, fuzzgan/workflow/moved.py,
-      fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/samples/${item.variant}"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/results/inception_score-${item.variant}.json
-
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.inception_score', seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inception.py, fuzzgan/paper/inputs.py,
+      fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/gan,
+      fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps,
+      fuzzgan/suites, fuzzgan/training, stages/inception_score.py, stages/runner.py, artifacts/checked.json,
+      'artifacts/${item.subject}-${item.budget}/samples/${item.variant}']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/inception_score-${item.variant}.json']
   study:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.study ${item.subject} ${item.budget}
-    params: [seed, device, "${item.subject}.split", "${item.subject}.study"]
-    deps: [
-      stages/launch.py, stages/runner.py, stages/study.py, fuzzgan/compute.py, fuzzgan/devices.py,
-      fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
-      fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/fuzzing/suite.py, fuzzgan/imaging,
-      fuzzgan/networks, fuzzgan/study, fuzzgan/target, fuzzgan/training/settings.py,
-      fuzzgan/validity/supplied.py, fuzzgan/web, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/suite-refereed",
-      "artifacts/${item.subject}-${item.budget}/suite-paper"]
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.split', '${item.subject}.study', seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py, fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py,
+      fuzzgan/paper/study, fuzzgan/report, fuzzgan/scoring, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
+      fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites,
+      fuzzgan/training, stages/runner.py, stages/study.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/suite-paper', 'artifacts/${item.subject}-${item.budget}/suite-refereed']
     outs:
-      - artifacts/${item.subject}-${item.budget}/study.json
-      - reports/${item.subject}-${item.budget}/study.html: {cache: false}
-
+    - artifacts/${item.subject}-${item.budget}/study.json
+    - reports/${item.subject}-${item.budget}/study.html: {cache: false}
   answers:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.answers ${item.subject} ${item.budget}
     params: [subjects]
-    deps: [
-      stages/answers.py, stages/launch.py, stages/runner.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/spreadsheet.py, fuzzgan/data/images.py,
-      fuzzgan/data/settings.py, fuzzgan/evaluation/shares.py, fuzzgan/study,
-      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/study.json", answers]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/results/answers.json
-
+    deps: [fuzzgan/core, fuzzgan/data, fuzzgan/paper/study, fuzzgan/steps, stages/answers.py,
+      stages/runner.py, artifacts/checked.json, answers, 'artifacts/${item.subject}-${item.budget}/study.json']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/answers.json']
   detector:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.detector ${item.subject} ${item.budget}
-    params: [seed, device, cpu_bfloat16, cuda, "${item.subject}.split", "${item.subject}.detector"]
-    deps: [
-      stages/detector.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/coverage/criterion.py,
-      fuzzgan/coverage/neuron_coverage.py, fuzzgan/data, fuzzgan/evaluation/shares.py,
-      fuzzgan/fuzzing/methods.py, fuzzgan/fuzzing/suite.py, fuzzgan/imaging, fuzzgan/networks,
-      fuzzgan/study, fuzzgan/target, fuzzgan/training, fuzzgan/validity/supplied.py,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py,
-      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/suite-refereed",
-      "artifacts/${item.subject}-${item.budget}/suite-paper"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/results/detector.json
-
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.detector', '${item.subject}.split',
+      seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py, fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py,
+      fuzzgan/paper/study, fuzzgan/scoring, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
+      fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites,
+      fuzzgan/training, stages/detector.py, stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/suite-paper', 'artifacts/${item.subject}-${item.budget}/suite-refereed',
+      'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/detector.json']
   enhancement:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.enhancement ${item.subject} ${item.budget}
-    params: [
-      seed, device, "${item.subject}.split", "${item.subject}.validity",
-      "${item.subject}.coverage", "${item.subject}.fuzz", "${item.subject}.enhancement"]
-    deps: [
-      stages/enhancement.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/coverage/criterion.py,
-      fuzzgan/coverage/neuron_coverage.py, fuzzgan/coverage/settings.py, fuzzgan/data,
-      fuzzgan/evaluation/enhancement.py, fuzzgan/evaluation/growth.py,
-      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks,
-      fuzzgan/target, fuzzgan/training/aim.py, fuzzgan/training/drafts.py,
-      fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity,
-      fuzzgan/workflow/inputs.py, fuzzgan/workflow/judges.py, fuzzgan/workflow/methods.py,
-      fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/referee.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/refereed.safetensors",
-      "artifacts/${item.subject}-${item.budget}/weights/paper.safetensors",
-      "artifacts/${item.subject}-${item.budget}/results/calibrate.json",
-      "artifacts/${item.subject}-${item.budget}/results/train_refereed.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/results/enhancement.json
-
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.coverage', '${item.subject}.enhancement',
+      '${item.subject}.fuzz', '${item.subject}.split', '${item.subject}.validity', seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/find.py, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/enhancement.py, fuzzgan/paper/growth.py,
+      fuzzgan/paper/inputs.py, fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/scoring,
+      fuzzgan/searches/gan, fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py,
+      fuzzgan/steps, fuzzgan/suites, fuzzgan/training, stages/enhancement.py, stages/runner.py,
+      artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json', 'artifacts/${item.subject}-${item.budget}/results/calibrate.json',
+      'artifacts/${item.subject}-${item.budget}/results/train_paper.json', 'artifacts/${item.subject}-${item.budget}/results/train_refereed.json',
+      'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/paper.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/refereed.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/enhancement.json']
   retrain:
-    matrix: {subject: "${subjects}", budget: ["${budget}"], variant: [ours, baselines]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
+      variant: [ours, baselines]
     cmd: python -m stages.retrain ${item.subject} ${item.budget} ${item.variant}
-    params: [
-      seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes,
-      "${item.subject}.split", "${item.subject}.retrain"]
-    deps: [
-      stages/launch.py, stages/retrain.py, stages/runner.py, fuzzgan/compute.py,
-      fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-      fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/data,
-      fuzzgan/evaluation/retraining.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging,
-      fuzzgan/networks, fuzzgan/target, fuzzgan/training/batches.py,
-      fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py, fuzzgan/training/graphs.py,
-      fuzzgan/training/loop.py, fuzzgan/training/settings.py, fuzzgan/training/snapshots.py,
-      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/resuming.py,
-      fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/samples/${item.variant}"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/retrained/${item.variant}
-      - artifacts/${item.subject}-${item.budget}/results/retrain-${item.variant}.json
-
+    params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, '${item.subject}.retrain',
+      '${item.subject}.split', seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
+      fuzzgan/coverage/ranges.py, fuzzgan/data, fuzzgan/domains, fuzzgan/networks, fuzzgan/oracle,
+      fuzzgan/paper/inputs.py, fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/scoring/samples.py,
+      fuzzgan/searches/gan, fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py,
+      fuzzgan/steps/found.py, fuzzgan/steps/inputs.py, fuzzgan/steps/job.py, fuzzgan/steps/judges.py,
+      fuzzgan/steps/machine.py, fuzzgan/steps/models.py, fuzzgan/steps/searches.py, fuzzgan/steps/warm_start.py,
+      fuzzgan/suites/suite.py, fuzzgan/training, stages/retrain.py, stages/runner.py, artifacts/checked.json,
+      'artifacts/${item.subject}-${item.budget}/data.json', 'artifacts/${item.subject}-${item.budget}/samples/${item.variant}',
+      'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/retrain-${item.variant}.json',
+      'artifacts/${item.subject}-${item.budget}/retrained/${item.variant}']
   repair:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.repair ${item.subject} ${item.budget}
-    params: [seed, device, "${item.subject}.split", "${item.subject}.repair"]
-    deps: [
-      stages/launch.py, stages/repair.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/devices.py,
-      fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
-      fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/evaluation/retraining.py,
-      fuzzgan/evaluation/settings.py, fuzzgan/fuzzing/samples.py, fuzzgan/imaging,
-      fuzzgan/networks, fuzzgan/target, fuzzgan/training/batches.py,
-      fuzzgan/training/checkpoint.py, fuzzgan/training/classifier.py, fuzzgan/training/graphs.py,
-      fuzzgan/training/loop.py, fuzzgan/training/settings.py, fuzzgan/training/snapshots.py,
-      fuzzgan/training/steps.py, fuzzgan/validity/supplied.py, fuzzgan/workflow/inputs.py,
-      fuzzgan/workflow/moved.py, fuzzgan/workflow/own_models.py, fuzzgan/workflow/stage.py,
-      "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/weights/target.safetensors",
-      "artifacts/${item.subject}-${item.budget}/samples",
-      "artifacts/${item.subject}-${item.budget}/retrained",
-      "artifacts/${item.subject}-${item.budget}/results/retrain-ours.json",
-      "artifacts/${item.subject}-${item.budget}/results/retrain-baselines.json"]
-    outs:
-      - artifacts/${item.subject}-${item.budget}/results/repair.json
-
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.repair', '${item.subject}.split',
+      seed]
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py, fuzzgan/paper/method.py, fuzzgan/paper/retraining.py,
+      fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
+      fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites,
+      fuzzgan/training, stages/repair.py, stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/results/retrain-baselines.json', 'artifacts/${item.subject}-${item.budget}/results/retrain-ours.json',
+      'artifacts/${item.subject}-${item.budget}/retrained', 'artifacts/${item.subject}-${item.budget}/samples',
+      'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/repair.json']
   report:
-    matrix: {subject: "${subjects}", budget: ["${budget}"]}
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
     cmd: python -m stages.report ${item.subject} ${item.budget}
-    params: [seed, "${item.subject}"]
-    deps: [
-      stages/launch.py, stages/report.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/errors.py,
-      fuzzgan/files.py, fuzzgan/params.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
-      fuzzgan/baselines/settings.py, fuzzgan/coverage/criterion.py,
-      fuzzgan/coverage/neuron_coverage.py, fuzzgan/coverage/settings.py, fuzzgan/data/images.py,
-      fuzzgan/data/pictures.py, fuzzgan/data/settings.py, fuzzgan/evaluation/settings.py,
-      fuzzgan/fuzzing, fuzzgan/imaging/edits.py, fuzzgan/imaging/operations.py,
-      fuzzgan/networks/blocks.py, fuzzgan/networks/editor.py, fuzzgan/networks/generator.py,
-      fuzzgan/networks/scene_parts.py, fuzzgan/networks/settings.py, fuzzgan/own/settings.py,
-      fuzzgan/report, fuzzgan/study/settings.py, fuzzgan/target/model.py,
-      fuzzgan/target/settings.py, fuzzgan/training/aim.py, fuzzgan/training/drafts.py,
-      fuzzgan/training/hinges.py, fuzzgan/training/settings.py, fuzzgan/validity/settings.py,
-      fuzzgan/web, fuzzgan/workflow/stage.py, "artifacts/${item.subject}-${item.budget}/data.json",
-      "artifacts/${item.subject}-${item.budget}/results",
-      "artifacts/${item.subject}-${item.budget}/snapshots.safetensors",
-      "artifacts/${item.subject}-${item.budget}/samples",
-      "artifacts/${item.subject}-${item.budget}/suite-refereed",
-      "artifacts/${item.subject}-${item.budget}/suite-paper"]
+    params: ['${item.subject}', seed]
+    deps: [fuzzgan, stages, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/results', 'artifacts/${item.subject}-${item.budget}/samples',
+      'artifacts/${item.subject}-${item.budget}/snapshots.safetensors', 'artifacts/${item.subject}-${item.budget}/suite-paper',
+      'artifacts/${item.subject}-${item.budget}/suite-refereed']
     outs:
-      - reports/.findings/${item.subject}-${item.budget}.md: {cache: false}
-      - reports/${item.subject}-${item.budget}/README.md: {cache: false}
-      - reports/${item.subject}-${item.budget}/faults.html: {cache: false}
-      - reports/${item.subject}-${item.budget}/figures: {cache: false}
-    metrics:
-      - reports/${item.subject}-${item.budget}/metrics.json: {cache: false}
+    - reports/.findings/${item.subject}-${item.budget}.md: {cache: false}
+    - reports/${item.subject}-${item.budget}/README.md: {cache: false}
+    - reports/${item.subject}-${item.budget}/faults.html: {cache: false}
+    - reports/${item.subject}-${item.budget}/figures: {cache: false}
     plots:
-      - reports/${item.subject}-${item.budget}/coverage.csv: {cache: false, x: tests, y: refereed}
-
+    - reports/${item.subject}-${item.budget}/coverage.csv: {cache: false, x: tests, y: refereed}
+    metrics:
+    - reports/${item.subject}-${item.budget}/metrics.json: {cache: false}
   summary:
     cmd: python -m stages.summary
     params: [subjects, own, budget]
-    deps: [
-      stages/launch.py, stages/runner.py, stages/summary.py, fuzzgan/errors.py, fuzzgan/files.py,
-      fuzzgan/settings.py, fuzzgan/report/markdown.py, fuzzgan/report/not_run.py,
-      fuzzgan/report/published.py, fuzzgan/workflow/stage.py, reports/.findings]
+    deps: [fuzzgan, stages, reports/.findings]
     outs:
-      - reports/README.md: {cache: false}
-
-  # The same scripts, for each subject under `own`. They read the settings that `own_inspect` chose.
+    - reports/README.md: {cache: false}
   own_inspect:
     foreach: ${own}
     do:
       cmd: python -m stages.inspect ${key} ${budget}
-      always_changed: true   # DVC cannot see a user's code, weights or images change.
-      deps: [
-        stages/inspect.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/params.py,
-        fuzzgan/settings.py, fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/baselines,
-        fuzzgan/coverage, fuzzgan/data, fuzzgan/evaluation, fuzzgan/fuzzing, fuzzgan/imaging,
-        fuzzgan/networks, fuzzgan/own, fuzzgan/study, fuzzgan/target, fuzzgan/training,
-        fuzzgan/validity, fuzzgan/workflow, artifacts/checked.json]
-      outs:
-        - artifacts/${key}-${budget}/data.json
-        - artifacts/${key}-${budget}/results/inspect.json
-        - artifacts/${key}-${budget}/models
-        - artifacts/${key}-${budget}/settings
-
+      params: [cpu_bfloat16, cuda, device, seed]
+      deps: [fuzzgan, stages, artifacts/checked.json]
+      outs: ['artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/inspect.json',
+        'artifacts/${key}-${budget}/settings']
+      always_changed: true
   own_referee:
     foreach: ${own}
     do:
       cmd: python -m stages.train_judge ${key} ${budget} referee
-      params: [seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes]
-      deps: [
-        stages/launch.py, stages/runner.py, stages/train_judge.py, fuzzgan/compute.py,
-        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-        fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/imaging,
-        fuzzgan/networks, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
-        "artifacts/${key}-${budget}/settings/referee.json"]
-      outs:
-        - artifacts/${key}-${budget}/weights/referee.safetensors
-        - artifacts/${key}-${budget}/results/train_judge-referee.json
-
-  own_auditor:
-    foreach: ${own}
-    do:
-      cmd: python -m stages.train_judge ${key} ${budget} auditor
-      params: [seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes]
-      deps: [
-        stages/launch.py, stages/runner.py, stages/train_judge.py, fuzzgan/compute.py,
-        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-        fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/imaging,
-        fuzzgan/networks, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
-        "artifacts/${key}-${budget}/settings/auditor.json"]
-      outs:
-        - artifacts/${key}-${budget}/weights/auditor.safetensors
-        - artifacts/${key}-${budget}/results/train_judge-auditor.json
-
+      params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, seed]
+      deps: [fuzzgan/core, fuzzgan/data, fuzzgan/domains, fuzzgan/networks, fuzzgan/oracle/networks.py,
+        fuzzgan/oracle/training.py, fuzzgan/steps/inputs.py, fuzzgan/steps/job.py, fuzzgan/steps/machine.py,
+        fuzzgan/steps/train_judge.py, fuzzgan/training, stages/runner.py, stages/train_judge.py,
+        artifacts/checked.json, 'artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/results/inspect.json',
+        'artifacts/${key}-${budget}/settings/referee.json']
+      outs: ['artifacts/${key}-${budget}/results/train_judge-referee.json', 'artifacts/${key}-${budget}/weights/referee.safetensors']
   own_calibrate:
     foreach: ${own}
     do:
       cmd: python -m stages.calibrate ${key} ${budget}
-      params: [seed, device]
-      deps: [
-        stages/calibrate.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-        fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/imaging,
-        fuzzgan/networks, fuzzgan/target, fuzzgan/validity, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
-        "artifacts/${key}-${budget}/settings/validity.json",
-        "artifacts/${key}-${budget}/weights/referee.safetensors"]
-      outs:
-        - artifacts/${key}-${budget}/results/calibrate.json
-
+      params: [cpu_bfloat16, cuda, device, seed]
+      deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/data, fuzzgan/domains, fuzzgan/networks,
+        fuzzgan/oracle, fuzzgan/steps, stages/calibrate.py, stages/runner.py, artifacts/checked.json,
+        'artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/inspect.json',
+        'artifacts/${key}-${budget}/settings/validity.json', 'artifacts/${key}-${budget}/weights/referee.safetensors']
+      outs: ['artifacts/${key}-${budget}/results/calibrate.json']
+  own_auditor:
+    foreach: ${own}
+    do:
+      cmd: python -m stages.train_judge ${key} ${budget} auditor
+      params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, seed]
+      deps: [fuzzgan/core, fuzzgan/data, fuzzgan/domains, fuzzgan/networks, fuzzgan/oracle/networks.py,
+        fuzzgan/oracle/training.py, fuzzgan/steps/inputs.py, fuzzgan/steps/job.py, fuzzgan/steps/machine.py,
+        fuzzgan/steps/train_judge.py, fuzzgan/training, stages/runner.py, stages/train_judge.py,
+        artifacts/checked.json, 'artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/results/inspect.json',
+        'artifacts/${key}-${budget}/settings/auditor.json']
+      outs: ['artifacts/${key}-${budget}/results/train_judge-auditor.json', 'artifacts/${key}-${budget}/weights/auditor.safetensors']
   own_warm_start:
     foreach: ${own}
     do:
       cmd: python -m stages.warm_start ${key} ${budget}
-      params: [seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes]
-      deps: [
-        stages/launch.py, stages/runner.py, stages/warm_start.py, fuzzgan/compute.py,
-        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-        fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/data, fuzzgan/imaging,
-        fuzzgan/networks, fuzzgan/target, fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
-        "artifacts/${key}-${budget}/settings/gan.json",
-        "artifacts/${key}-${budget}/settings/warm_start.json"]
-      outs:
-        - artifacts/${key}-${budget}/weights/clean_generator.safetensors
-        - artifacts/${key}-${budget}/weights/clean_discriminator.safetensors
-        - artifacts/${key}-${budget}/results/warm_start.json
-
+      params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, seed]
+      deps: [fuzzgan/core, fuzzgan/data, fuzzgan/domains/operations.py, fuzzgan/networks/backbone.py,
+        fuzzgan/networks/blocks.py, fuzzgan/networks/weights.py, fuzzgan/searches/gan, fuzzgan/steps/inputs.py,
+        fuzzgan/steps/job.py, fuzzgan/steps/machine.py, fuzzgan/steps/warm_start.py, fuzzgan/training,
+        stages/runner.py, stages/warm_start.py, artifacts/checked.json, 'artifacts/${key}-${budget}/data.json',
+        'artifacts/${key}-${budget}/results/inspect.json', 'artifacts/${key}-${budget}/settings/gan.json',
+        'artifacts/${key}-${budget}/settings/warm_start.json']
+      outs: ['artifacts/${key}-${budget}/results/warm_start.json', 'artifacts/${key}-${budget}/weights/clean_discriminator.safetensors',
+        'artifacts/${key}-${budget}/weights/clean_generator.safetensors']
   own_train_refereed:
     foreach: ${own}
     do:
       cmd: python -m stages.train_refereed ${key} ${budget}
-      params: [
-        seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes, lambda1, lambda2]
-      deps: [
-        stages/launch.py, stages/runner.py, stages/train_refereed.py, fuzzgan/compute.py,
-        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-        fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/coverage, fuzzgan/data,
-        fuzzgan/imaging, fuzzgan/networks, fuzzgan/target, fuzzgan/training, fuzzgan/validity,
-        fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
-        "artifacts/${key}-${budget}/results/inspect.json",
-        "artifacts/${key}-${budget}/settings/refereed.json",
-        "artifacts/${key}-${budget}/settings/coverage.json",
-        "artifacts/${key}-${budget}/weights/referee.safetensors",
-        "artifacts/${key}-${budget}/weights/clean_generator.safetensors",
-        "artifacts/${key}-${budget}/weights/clean_discriminator.safetensors",
-        "artifacts/${key}-${budget}/results/calibrate.json"]
-      outs:
-        - artifacts/${key}-${budget}/weights/refereed.safetensors
-        - artifacts/${key}-${budget}/weights/ranges.safetensors
-        - artifacts/${key}-${budget}/results/train_refereed.json
-
+      params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, lambda1,
+        lambda2, seed]
+      deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+        fuzzgan/networks, fuzzgan/oracle/distances.py, fuzzgan/oracle/judge.py, fuzzgan/oracle/neighbourhood.py,
+        fuzzgan/oracle/networks.py, fuzzgan/oracle/supplied.py, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
+        fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps/inputs.py, fuzzgan/steps/job.py,
+        fuzzgan/steps/judges.py, fuzzgan/steps/machine.py, fuzzgan/steps/models.py, fuzzgan/steps/train_refereed.py,
+        fuzzgan/steps/warm_start.py, fuzzgan/training, stages/runner.py, stages/train_refereed.py,
+        artifacts/checked.json, 'artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/models',
+        'artifacts/${key}-${budget}/results/calibrate.json', 'artifacts/${key}-${budget}/results/inspect.json',
+        'artifacts/${key}-${budget}/settings/coverage.json', 'artifacts/${key}-${budget}/settings/refereed.json',
+        'artifacts/${key}-${budget}/weights/clean_discriminator.safetensors', 'artifacts/${key}-${budget}/weights/clean_generator.safetensors',
+        'artifacts/${key}-${budget}/weights/referee.safetensors']
+      outs: ['artifacts/${key}-${budget}/results/train_refereed.json', 'artifacts/${key}-${budget}/weights/ranges.safetensors',
+        'artifacts/${key}-${budget}/weights/refereed.safetensors']
   own_fuzz:
     foreach: ${own}
     do:
       cmd: python -m stages.fuzz ${key} ${budget} refereed
-      params: [seed, device, cpu_bfloat16, cuda, distributed.processes, distributed.nodes]
-      deps: [
-        stages/fuzz.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py, fuzzgan/devices.py,
-        fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py, fuzzgan/spreadsheet.py,
-        fuzzgan/torch_state.py, fuzzgan/coverage, fuzzgan/data, fuzzgan/evaluation,
-        fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target, fuzzgan/training,
-        fuzzgan/validity, fuzzgan/workflow, "artifacts/${key}-${budget}/data.json",
-        "artifacts/${key}-${budget}/results/inspect.json",
-        "artifacts/${key}-${budget}/settings/validity.json",
-        "artifacts/${key}-${budget}/settings/coverage.json",
-        "artifacts/${key}-${budget}/settings/fuzz.json",
-        "artifacts/${key}-${budget}/settings/samples.json",
-        "artifacts/${key}-${budget}/weights/referee.safetensors",
-        "artifacts/${key}-${budget}/weights/auditor.safetensors",
-        "artifacts/${key}-${budget}/weights/clean_generator.safetensors",
-        "artifacts/${key}-${budget}/weights/refereed.safetensors",
-        "artifacts/${key}-${budget}/weights/ranges.safetensors",
-        "artifacts/${key}-${budget}/results/calibrate.json",
-        "artifacts/${key}-${budget}/results/train_refereed.json"]
-      outs:
-        - artifacts/${key}-${budget}/suite-refereed
-        - artifacts/${key}-${budget}/samples/ours/refereed.safetensors
-
+      params: [cpu_bfloat16, cuda, device, seed]
+      deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+        fuzzgan/find.py, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py, fuzzgan/paper/method.py,
+        fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
+        fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites,
+        fuzzgan/training, stages/fuzz.py, stages/runner.py, artifacts/checked.json, 'artifacts/${key}-${budget}/data.json',
+        'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/calibrate.json',
+        'artifacts/${key}-${budget}/results/inspect.json', 'artifacts/${key}-${budget}/results/train_refereed.json',
+        'artifacts/${key}-${budget}/settings/coverage.json', 'artifacts/${key}-${budget}/settings/fuzz.json',
+        'artifacts/${key}-${budget}/settings/samples.json', 'artifacts/${key}-${budget}/settings/validity.json',
+        'artifacts/${key}-${budget}/weights/auditor.safetensors', 'artifacts/${key}-${budget}/weights/clean_generator.safetensors',
+        'artifacts/${key}-${budget}/weights/ranges.safetensors', 'artifacts/${key}-${budget}/weights/referee.safetensors',
+        'artifacts/${key}-${budget}/weights/refereed.safetensors']
+      outs: ['artifacts/${key}-${budget}/samples/ours/refereed.safetensors', 'artifacts/${key}-${budget}/suite-refereed']
   own_audit:
     foreach: ${own}
     do:
       cmd: python -m stages.audit ${key} ${budget}
-      params: [seed, device]
-      deps: [
-        stages/audit.py, stages/launch.py, stages/runner.py, fuzzgan/compute.py,
-        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-        fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/coverage, fuzzgan/data,
-        fuzzgan/evaluation, fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/target,
-        fuzzgan/training, fuzzgan/validity, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
-        "artifacts/${key}-${budget}/settings/validity.json",
-        "artifacts/${key}-${budget}/settings/coverage.json",
-        "artifacts/${key}-${budget}/weights/referee.safetensors",
-        "artifacts/${key}-${budget}/weights/auditor.safetensors",
-        "artifacts/${key}-${budget}/weights/ranges.safetensors",
-        "artifacts/${key}-${budget}/results/calibrate.json",
-        "artifacts/${key}-${budget}/suite-refereed",
-        "artifacts/${key}-${budget}/samples/ours/refereed.safetensors"]
-      outs:
-        - artifacts/${key}-${budget}/results/audit.json
-
+      params: [cpu_bfloat16, cuda, device, seed]
+      deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+        fuzzgan/networks, fuzzgan/oracle, fuzzgan/scoring, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
+        fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites,
+        fuzzgan/training, stages/audit.py, stages/runner.py, artifacts/checked.json, 'artifacts/${key}-${budget}/data.json',
+        'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/calibrate.json',
+        'artifacts/${key}-${budget}/results/inspect.json', 'artifacts/${key}-${budget}/samples/ours/refereed.safetensors',
+        'artifacts/${key}-${budget}/settings/coverage.json', 'artifacts/${key}-${budget}/settings/validity.json',
+        'artifacts/${key}-${budget}/suite-refereed', 'artifacts/${key}-${budget}/weights/auditor.safetensors',
+        'artifacts/${key}-${budget}/weights/ranges.safetensors', 'artifacts/${key}-${budget}/weights/referee.safetensors']
+      outs: ['artifacts/${key}-${budget}/results/audit.json']
   own_report:
     foreach: ${own}
     do:
       cmd: python -m stages.run_report ${key} ${budget}
-      deps: [
-        stages/launch.py, stages/run_report.py, stages/runner.py, fuzzgan/compute.py,
-        fuzzgan/devices.py, fuzzgan/errors.py, fuzzgan/files.py, fuzzgan/settings.py,
-        fuzzgan/spreadsheet.py, fuzzgan/torch_state.py, fuzzgan/coverage, fuzzgan/data,
-        fuzzgan/fuzzing, fuzzgan/imaging, fuzzgan/networks, fuzzgan/report, fuzzgan/target,
-        fuzzgan/training, fuzzgan/validity, fuzzgan/web, fuzzgan/workflow,
-        "artifacts/${key}-${budget}/data.json", "artifacts/${key}-${budget}/results/inspect.json",
-        "artifacts/${key}-${budget}/settings/referee.json",
-        "artifacts/${key}-${budget}/settings/auditor.json",
-        "artifacts/${key}-${budget}/results/calibrate.json",
-        "artifacts/${key}-${budget}/results/audit.json",
-        "artifacts/${key}-${budget}/suite-refereed"]
+      deps: [fuzzgan, stages, artifacts/checked.json, 'artifacts/${key}-${budget}/data.json',
+        'artifacts/${key}-${budget}/results/audit.json', 'artifacts/${key}-${budget}/results/calibrate.json',
+        'artifacts/${key}-${budget}/results/inspect.json', 'artifacts/${key}-${budget}/settings/auditor.json',
+        'artifacts/${key}-${budget}/settings/referee.json', 'artifacts/${key}-${budget}/suite-refereed']
       outs:
-        - reports/.findings/${key}-${budget}.md: {cache: false}
-        - reports/${key}-${budget}/README.md: {cache: false}
-        - reports/${key}-${budget}/faults.html: {cache: false}
-        - reports/${key}-${budget}/figures: {cache: false}
-        - reports/${key}-${budget}/audit.csv: {cache: false}
-        - reports/${key}-${budget}/already_wrong.csv: {cache: false}
-        - reports/${key}-${budget}/copies.csv: {cache: false}
+      - reports/${key}-${budget}/README.md: {cache: false}
+      - reports/${key}-${budget}/already_wrong.csv: {cache: false}
+      - reports/${key}-${budget}/audit.csv: {cache: false}
+      - reports/${key}-${budget}/copies.csv: {cache: false}
+      - reports/${key}-${budget}/faults.html: {cache: false}
+      - reports/${key}-${budget}/figures: {cache: false}
+      - reports/.findings/${key}-${budget}.md: {cache: false}
       metrics:
-        - reports/${key}-${budget}/metrics.json: {cache: false}
+      - reports/${key}-${budget}/metrics.json: {cache: false}

@@ -7,7 +7,7 @@ budget: quick        # smoke: checks the plumbing. quick: about 20 minutes. full
 seed: 0
 device: auto         # auto, cpu, cuda or cuda:N
 cpu_bfloat16: true   # Train in bfloat16 on a CPU that has it natively. Verdicts stay float32.
-cuda:                # Speed-ups for training on a GPU. No GPU has run them: try `make gpu-check`.
+cuda:                # Speed-ups for training on a GPU. See docs/gpus.md.
   mixed_precision: false   # bfloat16. Verdicts stay float32.
   data_on_device: false    # Where the training set fits.
   graphs: false            # Replay each step as one CUDA graph. For one process only.

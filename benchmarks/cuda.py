@@ -7,21 +7,21 @@ from functools import partial
 
 import torch
 
-from fuzzgan.compute import Compute
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.compute import Compute
+from fuzzgan.core.devices import set_up
+from fuzzgan.core.errors import guarded
+from fuzzgan.core.settings import BUDGETS, CudaSettings, general_settings, read_params
 from fuzzgan.data.images import Dataset, Images
-from fuzzgan.devices import set_up
-from fuzzgan.errors import guarded
-from fuzzgan.networks.judges import Referee
 from fuzzgan.networks.targets import build_target
 from fuzzgan.networks.weights import build
-from fuzzgan.params import Subject, check_params
+from fuzzgan.oracle.networks import Referee
+from fuzzgan.paper.method import train_paper
+from fuzzgan.paper.params import Experiment, check_params
 from fuzzgan.report.markdown import table
-from fuzzgan.settings import BUDGETS, CudaSettings, general_settings, read_params
-from fuzzgan.target.model import Target
-from fuzzgan.training.adversary import build_gan
-from fuzzgan.training.aim import Aim
-from fuzzgan.training.paper import train_paper
-from fuzzgan.training.refereed import train_refereed
+from fuzzgan.searches.gan.adversary import build_gan
+from fuzzgan.searches.refereed.aim import Aim
+from fuzzgan.searches.refereed.training import train_refereed
 from stages.runner import PARAMS
 
 SHAPES = {"mnist": ((1, 28, 28), 10), "lsun": ((3, 64, 64), 4)}
@@ -37,12 +37,14 @@ def _noise(subject: str, count: int) -> Dataset:
     return Dataset([str(label) for label in range(classes)], images, images, images)
 
 
-def _target(data: Dataset, settings: Subject, compute: Compute) -> Target:
+def _target(data: Dataset, settings: Experiment, compute: Compute) -> WhiteBox:
     network = build_target(data, settings.target, compute).eval().requires_grad_(False)
-    return Target(network, network.layers, data.shape).for_training(compute)
+    return WhiteBox(network, network.layers, data.shape).for_training(compute)
 
 
-def _paper(subject: str, settings: Subject, compute: Compute, steps: int, epochs: int = 1) -> float:
+def _paper(
+    subject: str, settings: Experiment, compute: Compute, steps: int, epochs: int = 1
+) -> float:
     """Seconds. Every training ends by reading its losses, which waits for the GPU."""
     data = _noise(subject, steps * settings.paper.batch_size)
     target, warm = _target(data, settings, compute), build_gan(data, settings.gan, compute)
@@ -52,7 +54,7 @@ def _paper(subject: str, settings: Subject, compute: Compute, steps: int, epochs
     return time.perf_counter() - started
 
 
-def _refereed(settings: Subject, compute: Compute, steps: int) -> float:
+def _refereed(settings: Experiment, compute: Compute, steps: int) -> float:
     data = _noise("mnist", 1000)
     sizes = {"shape": data.shape, "classes": len(data.classes), "width": settings.referee.width}
     referee, warm = build(Referee, compute, **sizes), build_gan(data, settings.gan, compute)

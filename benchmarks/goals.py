@@ -3,10 +3,10 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from fuzzgan.files import read_json
+from fuzzgan.core.files import read_json
+from fuzzgan.paper.report.neuron_tables import tests_to_match
+from fuzzgan.paper.report.quality_tables import worst_class
 from fuzzgan.report.markdown import gain, percent, points, table
-from fuzzgan.report.neuron_tables import tests_to_match
-from fuzzgan.report.quality_tables import worst_class
 
 
 def figures(folder: Path) -> dict[str, object]:

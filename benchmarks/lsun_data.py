@@ -16,11 +16,11 @@ from PIL import Image
 
 from benchmarks.lsun_archives import write_lmdb
 from benchmarks.stand_in import photos_by_class
-from fuzzgan.data.settings import lmdb_name
-from fuzzgan.data.store import build_store
-from fuzzgan.errors import guarded
+from fuzzgan.core.errors import guarded
+from fuzzgan.downloads.lsun import lmdb_name
+from fuzzgan.downloads.lsun_store import build_store
+from fuzzgan.paper.report.published import PUBLISHED
 from fuzzgan.report.markdown import table
-from fuzzgan.report.published import PUBLISHED
 
 CATEGORIES = PUBLISHED["lsun"].categories
 STORED_SIDE, SIDE, BATCH = 256, 64, 128
@@ -42,8 +42,8 @@ def _prepare(folder: Path, each: int) -> float:
 def _our_epoch(folder: Path, each: int) -> float:
     import torch
 
-    from fuzzgan.compute import Compute
-    from fuzzgan.data.mapped import open_store
+    from fuzzgan.core.compute import Compute
+    from fuzzgan.data.datasets import open_store
     from fuzzgan.training.batches import Batches
 
     images = open_store(folder / "store", each * len(CATEGORIES), (3, SIDE, SIDE))

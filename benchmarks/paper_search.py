@@ -4,22 +4,25 @@ Each row is a short training from the warm start. It is scored against validatio
 the referee alone, so that neither the test images nor the auditor choose a setting.
 """
 
+from dataclasses import replace
+
 import torch
 
-from fuzzgan.coverage.settings import CoverageSettings
-from fuzzgan.errors import guarded
-from fuzzgan.evaluation.enhancement import aimed_statistics, gains, neuron_statistics
-from fuzzgan.evaluation.shares import share
-from fuzzgan.fuzzing.methods import paper_method
+from fuzzgan.core.errors import guarded
+from fuzzgan.core.shares import share
+from fuzzgan.coverage.registry import CoverageSettings
+from fuzzgan.oracle.distances import distinct_share, nearest_distances
+from fuzzgan.paper.enhancement import aimed_statistics, gains, neuron_statistics
+from fuzzgan.paper.method import PaperGenerator, PaperSettings, train_paper
 from fuzzgan.report.markdown import gain, percent, table
-from fuzzgan.training.paper import train_paper
-from fuzzgan.training.settings import GanSettings, PaperSettings
-from fuzzgan.validity.distances import distinct_share, nearest_distances
-from fuzzgan.workflow.inputs import compute_for, load_data, load_target
-from fuzzgan.workflow.judges import load_judge, load_radii, reference_points
-from fuzzgan.workflow.stage import Stage
-from fuzzgan.workflow.warm import load_warm_start
-from stages.runner import stage_for
+from fuzzgan.searches.gan.settings import GanSettings
+from fuzzgan.steps.inputs import Data
+from fuzzgan.steps.job import Setting, Step
+from fuzzgan.steps.judges import References, TheRadii, TheReferee
+from fuzzgan.steps.machine import Computing
+from fuzzgan.steps.models import Target
+from fuzzgan.steps.warm_start import CleanGan
+from stages.runner import job_for
 
 EPOCHS = 2
 CANDIDATES = 1000
@@ -37,24 +40,28 @@ TRIALS = [
 ]
 
 
-def trial(stage: Stage, settings: PaperSettings) -> list[str]:
-    data, compute, radii = load_data(stage), compute_for(stage), load_radii(stage)
-    target, referee = load_target(stage, compute), load_judge(stage, "referee", compute)
-    warm = load_warm_start(stage, compute)
-    generator, _, _ = train_paper(
-        data, target, warm, stage.settings("gan", GanSettings), settings, compute
-    )
-    method, threshold = (
-        paper_method(target, generator),
-        stage.settings("coverage", CoverageSettings).threshold,
-    )
+def trial(
+    settings: PaperSettings,
+    gan: GanSettings,
+    coverage: CoverageSettings,
+    data: Data,
+    target: Target,
+    referee: TheReferee,
+    references: References,
+    radii: TheRadii,
+    warm: CleanGan,
+    compute: Computing,
+) -> list[str]:
+    assert warm is not None
+    generator, _, _ = train_paper(data, target, warm, gan, settings, compute)
+    method, threshold = PaperGenerator(target, generator), coverage.threshold
     with compute.seeded():
-        images = method.candidates(method.random_neurons(CANDIDATES))
+        images = method.candidates(CANDIDATES)
         aimed = aimed_statistics(method, torch.arange(target.neurons), IMAGES_PER_NEURON, threshold)
     real = neuron_statistics(target, data.validation[:IMAGES_PER_NEURON].pixels, threshold)
     errors = target.predict(images.pixels) != images.labels
     points = referee.points(images.pixels)
-    natural = nearest_distances(points, reference_points(stage, referee, data)) <= radii.natural
+    natural = nearest_distances(points, references) <= radii.natural
     return [
         *(percent(share(flags)) for flags in (errors, errors & referee.passes(images), natural)),
         percent(distinct_share(points, radii.distinct)),
@@ -63,12 +70,16 @@ def trial(stage: Stage, settings: PaperSettings) -> list[str]:
 
 
 def main() -> None:
-    stage, rows = stage_for("paper_search", "mnist"), []
+    job, rows = replace(job_for("mnist"), step=Step("paper_search", trial)), []
     for *readings, lambda2 in TRIALS:
         changes = dict(zip(READINGS, readings, strict=True)) | {"epochs": EPOCHS}
-        settings = stage.settings("paper", PaperSettings).model_copy(update=changes)
+        settings = Setting("paper", PaperSettings).value(job).model_copy(update=changes)
         rows.append(
-            [*readings, lambda2 or "by layer", *trial(stage, settings.overridden(None, lambda2))]
+            [
+                *readings,
+                lambda2 or "by layer",
+                *job.call(trial, settings=settings.overridden(None, lambda2)),
+            ]
         )
     scores = ["Errors", "Passed errors", "Natural", "Distinct", "Output", "Activations"]
     print(table(["Eq. 2 on generated", "Eq. 6 on", "Eq. 7 on", "λ2", *scores], rows))

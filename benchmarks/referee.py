@@ -14,13 +14,12 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from fuzzgan.compute import Compute
+from fuzzgan.core.errors import FuzzGANError, guarded
+from fuzzgan.core.shares import share, wilson_interval
 from fuzzgan.data.images import Images, Shape, to_pixels
-from fuzzgan.errors import FuzzGANError, guarded
-from fuzzgan.evaluation.shares import share, wilson_interval
 from fuzzgan.report.markdown import with_interval
-from fuzzgan.workflow.judges import load_judge
-from stages.runner import stage_for
+from fuzzgan.steps.judges import TheReferee
+from stages.runner import job_for
 
 COLUMNS = ["ID", "Expected", "ASS 1", "ASS 2"]
 
@@ -79,8 +78,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("ratings", type=Path, help="a folder or a tar archive")
     source = parser.parse_args().ratings
-    stage = stage_for("benchmark", "mnist")
-    referee = load_judge(stage, "referee", Compute(torch.device("cpu"), seed=0))
+    referee = job_for("mnist").get(TheReferee)
     images, agreed = read_ratings(source, referee.network.__dict__["arguments"]["shape"])
     passed = referee.passes(images)
     print(f"Both raters agree, before the referee: {describe_share(agreed)}")

@@ -8,21 +8,21 @@ from torch import nn
 
 import fuzzgan
 from benchmarks.stand_in import photos_by_class
+from fuzzgan.core.devices import set_up
+from fuzzgan.core.errors import guarded
+from fuzzgan.core.files import atomic_folder, write_bytes
+from fuzzgan.core.settings import default_params, general_settings
 from fuzzgan.data.images import Dataset, pixel_statistics
-from fuzzgan.data.own_store import decode_all
-from fuzzgan.data.selection import select_all
-from fuzzgan.data.settings import Framing
-from fuzzgan.data.splits import split_up
-from fuzzgan.devices import set_up
-from fuzzgan.errors import guarded
-from fuzzgan.files import atomic_folder, write_bytes
+from fuzzgan.data.pictures import Framing
 from fuzzgan.networks.blocks import Standardise
 from fuzzgan.networks.targets import build_target
 from fuzzgan.networks.weights import save_network, serialise
-from fuzzgan.params import check_params, own_policy
-from fuzzgan.settings import default_params, general_settings
-from fuzzgan.training.classifier import train_classifier
-from fuzzgan.training.settings import ClassifierSettings
+from fuzzgan.paper.params import check_params
+from fuzzgan.params import own_policy
+from fuzzgan.reading.decoding import decode_all
+from fuzzgan.reading.selection import select_all
+from fuzzgan.reading.splits import split_up
+from fuzzgan.training.classifier import ClassifierSettings, train_classifier
 
 SHAPE = (3, 64, 64)
 RESNET = "resnet18.a1_in1k"
@@ -46,7 +46,8 @@ def _targets(photos: Path, out: Path) -> dict[str, fuzzgan.Model]:
     reading = own_policy(params, "quick", {}).reading
     splits = split_up(images := select_all(photos, None, reading), reading)
     framing = Framing(mode="stretch", scaled=SHAPE[1:])
-    data = Dataset(images.classes, *(decode_all(s, SHAPE, framing) for s in splits.parts.values()))
+    train, validation, test = (decode_all(s, SHAPE, framing) for s in splits.parts.values())
+    data = Dataset(images.classes, train, validation, test)
     vgg, resnet = out / "vgg.safetensors", out / "resnet.safetensors"
     mean, std = pixel_statistics(data.train.pixels)
     if not vgg.exists():

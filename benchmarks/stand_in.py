@@ -16,11 +16,11 @@ from typing import Any
 import yaml
 
 from benchmarks.lsun_archives import pack, serving
-from fuzzgan.data.mirror import MIRROR_VARIABLE
-from fuzzgan.data.settings import lmdb_name
-from fuzzgan.errors import FuzzGANError, guarded
-from fuzzgan.files import read_json, write_json
-from fuzzgan.settings import BUDGETS, read_params
+from fuzzgan.core.errors import FuzzGANError, guarded
+from fuzzgan.core.files import read_json, write_json
+from fuzzgan.core.settings import BUDGETS, read_params
+from fuzzgan.downloads.lsun import lmdb_name
+from fuzzgan.downloads.transfer import MIRROR_VARIABLE
 from stages.runner import PARAMS
 
 FILES = ("dvc.yaml", ".dvcignore", ".gitignore")

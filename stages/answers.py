@@ -1,20 +1,26 @@
 """Table IV: score the raters' answers in answers/."""
 
 from pathlib import Path
+from typing import Annotated, Any
 
-from fuzzgan.errors import some, warn
-from fuzzgan.files import read_json, write_json
-from fuzzgan.study.answers import read_answers
-from fuzzgan.study.design import Key
-from fuzzgan.study.scores import score_raters
-from fuzzgan.workflow.stage import Stage
+from fuzzgan.core.errors import some, warn
+from fuzzgan.core.files import write_json
+from fuzzgan.paper.study.answers import read_answers
+from fuzzgan.paper.study.design import Key
+from fuzzgan.paper.study.scores import score_raters
+from fuzzgan.steps.job import File, Json, Result, Subject, Top
 from stages.runner import run
 
 
-def main(stage: Stage) -> None:
-    key = Key(**read_json(stage.folder / "study.json"))
-    answers = read_answers(Path("answers"), key)
-    elsewhere = tuple(f"{name}-" for name in stage.general.subjects if name != stage.subject)
+def main(
+    subject: Subject,
+    subjects: Annotated[list[str], Top("subjects")],
+    stored: Annotated[dict[str, Any], Json("study.json")],
+    folder: Annotated[Path, File("../../answers")],
+    out: Result,
+) -> None:
+    answers = read_answers(folder, key := Key(**stored))
+    elsewhere = tuple(f"{name}-" for name in subjects if name != subject)
     refused = {k: files for k, files in answers.refused.items() if not k.startswith(elsewhere)}
     # Not an error: every experiment has a study of its own, and must still finish.
     for other, files in refused.items():
@@ -27,7 +33,7 @@ def main(stage: Stage) -> None:
         "scores": score_raters(answers.raters, key),
         "refused": refused,
     }
-    write_json(stage.result(stage.name), result)
+    write_json(out, result)
 
 
 if __name__ == "__main__":

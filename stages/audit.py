@@ -1,7 +1,7 @@
 """Score the suite of a user's own subject."""
 
-from fuzzgan.workflow.audit import audit_step
+from fuzzgan.steps.audit import audit
 from stages.runner import run
 
 if __name__ == "__main__":
-    run(audit_step)
+    run(audit)

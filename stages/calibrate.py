@@ -1,7 +1,7 @@
 """Measure the radii, and check the referee."""
 
-from fuzzgan.workflow.calibrate import calibrate_step
+from fuzzgan.steps.calibrate import calibrate
 from stages.runner import run
 
 if __name__ == "__main__":
-    run(calibrate_step)
+    run(calibrate)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from fuzzgan.errors import guarded
-from fuzzgan.files import write_json
-from fuzzgan.params import check_params
-from fuzzgan.settings import read_params
+from fuzzgan.core.errors import guarded
+from fuzzgan.core.files import write_json
+from fuzzgan.core.settings import read_params
+from fuzzgan.paper.params import check_params
 from stages.runner import PARAMS
 
 

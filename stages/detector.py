@@ -1,31 +1,30 @@
 """Table IV: train a network to tell each suite's tests from real images."""
 
-from fuzzgan.files import write_json
-from fuzzgan.fuzzing.methods import METHODS
-from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.study.detector import detect
-from fuzzgan.study.settings import DetectorSettings
-from fuzzgan.workflow.inputs import compute_for, load_data, load_target
-from fuzzgan.workflow.stage import Stage
+from fuzzgan.core.files import write_json
+from fuzzgan.paper.inputs import BothSuites
+from fuzzgan.paper.study.detector import DetectorSettings, detect
+from fuzzgan.steps.inputs import Data
+from fuzzgan.steps.job import Result
+from fuzzgan.steps.machine import Computing
+from fuzzgan.steps.models import Target
 from stages.runner import run
 
 
-def main(stage: Stage) -> None:
-    settings = stage.settings("detector", DetectorSettings)
-    data, compute = load_data(stage), compute_for(stage)
+def main(
+    detector: DetectorSettings,
+    data: Data,
+    target: Target,
+    suites: BothSuites,
+    compute: Computing,
+    out: Result,
+) -> None:
     real = data.validation + data.test
-    right = load_target(stage, compute).predict(real.pixels) == real.labels
+    right = target.predict(real.pixels) == real.labels
     result = {
-        method: detect(
-            real[right],
-            load_suite(stage.suite(method)).tests,
-            real.pixels[~right],
-            settings,
-            compute.stream(method),
-        )
-        for method in METHODS
+        name: detect(real[right], suite.tests, real.pixels[~right], detector, compute.stream(name))
+        for name, suite in suites.items()
     }
-    write_json(stage.result(stage.name), result)
+    write_json(out, result)
 
 
 if __name__ == "__main__":

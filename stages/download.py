@@ -1,7 +1,7 @@
 """Fetch the data set."""
 
-from fuzzgan.workflow.download import download_step
+from fuzzgan.steps.download import download
 from stages.runner import run
 
 if __name__ == "__main__":
-    run(download_step)
+    run(download)

@@ -1,36 +1,33 @@
 """Run the `refereed` edit on real seeds in place of generated images, to show what the GAN adds."""
 
-import torch
-from torch import Tensor
+from pathlib import Path
+from typing import Annotated
 
-from fuzzgan.baselines.seeds import Bench, split_seeds
-from fuzzgan.baselines.settings import SeedSettings
-from fuzzgan.evaluation.settings import SampleSettings
-from fuzzgan.fuzzing.samples import save_samples
-from fuzzgan.workflow.inputs import compute_for, load_data, load_target
-from fuzzgan.workflow.judges import load_judge, load_radii
-from fuzzgan.workflow.methods import load_edit
-from fuzzgan.workflow.stage import Stage
+from fuzzgan.oracle.oracle import Panel
+from fuzzgan.paper.comparison import SeedSettings, collect, split_seeds
+from fuzzgan.scoring.samples import SampleSettings, save_samples
+from fuzzgan.searches.search import Seeds, Unaimed
+from fuzzgan.steps.inputs import Data
+from fuzzgan.steps.job import Out
+from fuzzgan.steps.judges import TheRadii
+from fuzzgan.steps.machine import Computing
+from fuzzgan.steps.searches import TheEdit
 from stages.runner import run
 
 
-def main(stage: Stage) -> None:
-    seeding, tests = (
-        stage.settings("seeds", SeedSettings),
-        stage.settings("samples", SampleSettings).tests,
-    )
-    compute = compute_for(stage)
-    target = load_target(stage, compute)
-    bench = Bench(target, load_judge(stage, "referee", compute), load_radii(stage).distinct)
-    editor, aim = load_edit(stage, target, compute)
-
-    def edit(images: Tensor, labels: Tensor) -> Tensor:
-        return aim.edit(editor, images, labels, torch.randint_like(labels, target.neurons), None)
-
-    seeds = split_seeds(load_data(stage).validation, seeding)
+def main(
+    seeds: SeedSettings,
+    samples: SampleSettings,
+    data: Data,
+    edit: TheEdit,
+    radii: TheRadii,
+    compute: Computing,
+    out: Annotated[Path, Out("samples/ours/edit_real.safetensors")],
+) -> None:
+    search, oracle = Unaimed(edit.of(Seeds(data.validation))), Panel(edit.referee, radii.distinct)
+    pools = split_seeds(len(data.validation), seeds)
     with compute.seeded():
-        samples = bench.samples(edit, seeds, tests, seeding.max_passes)
-    save_samples(samples, stage.samples("ours", stage.name))
+        save_samples(collect(search, oracle, pools, samples.tests, seeds.max_passes), out)
 
 
 if __name__ == "__main__":

@@ -1,35 +1,41 @@
 """Tables VII and VIII, and Figure 4: what aiming at neurons does."""
 
-from fuzzgan.coverage.settings import CoverageSettings
-from fuzzgan.evaluation.enhancement import measure_enhancement
-from fuzzgan.evaluation.growth import measure_growth
-from fuzzgan.evaluation.settings import EnhancementSettings
-from fuzzgan.files import write_json
-from fuzzgan.fuzzing.methods import METHODS, unaimed
-from fuzzgan.fuzzing.settings import FuzzSettings
-from fuzzgan.workflow.inputs import compute_for, load_data, load_target
-from fuzzgan.workflow.judges import load_judge, load_radii
-from fuzzgan.workflow.methods import load_method
-from fuzzgan.workflow.stage import Stage
+from fuzzgan.core.files import write_json
+from fuzzgan.coverage.registry import CoverageSettings
+from fuzzgan.coverage.tracker import FuzzSettings
+from fuzzgan.oracle.oracle import Panel
+from fuzzgan.paper.enhancement import EnhancementSettings, measure_enhancement
+from fuzzgan.paper.growth import measure_growth
+from fuzzgan.paper.inputs import ThePaperGenerator
+from fuzzgan.paper.method import EveryError
+from fuzzgan.searches.search import Unaimed
+from fuzzgan.steps.inputs import Data
+from fuzzgan.steps.job import Result
+from fuzzgan.steps.judges import TheRadii
+from fuzzgan.steps.machine import Computing
+from fuzzgan.steps.searches import TheEdit
 from stages.runner import run
 
 
-def main(stage: Stage) -> None:
-    settings, limits = (
-        stage.settings("enhancement", EnhancementSettings),
-        stage.settings("fuzz", FuzzSettings),
-    )
-    threshold = stage.settings("coverage", CoverageSettings).threshold
-    real, compute = load_data(stage).test, compute_for(stage)
-    target, referee = load_target(stage, compute), load_judge(stage, "referee", compute)
-    methods = {name: load_method(stage, name, target, referee, compute) for name in METHODS}
-    methods |= {f"{name}_unaimed": unaimed(method) for name, method in methods.items()}
-    radius = load_radii(stage).distinct
-    result = measure_enhancement(target, methods, real, settings, compute)
-    result |= measure_growth(
-        target, methods, real, referee, radius, threshold, limits, settings, compute
-    )
-    write_json(stage.result(stage.name), result)
+def main(
+    enhancement: EnhancementSettings,
+    fuzz: FuzzSettings,
+    coverage: CoverageSettings,
+    data: Data,
+    edit: TheEdit,
+    paper: ThePaperGenerator,
+    radii: TheRadii,
+    compute: Computing,
+    out: Result,
+) -> None:
+    searches = {"refereed": edit.search(), "paper": paper}
+    oracles = {"refereed": Panel(edit.referee, radii.distinct), "paper": EveryError(edit.referee)}
+    searches |= {f"{name}_unaimed": Unaimed(search) for name, search in searches.items()}
+    oracles |= {f"{name}_unaimed": oracle for name, oracle in oracles.items()}
+    measured = edit.target, searches, data.test
+    gains = measure_enhancement(*measured, enhancement, compute)
+    growth = measure_growth(*measured, oracles, coverage.threshold, fuzz, enhancement, compute)
+    write_json(out, gains | growth)
 
 
 if __name__ == "__main__":

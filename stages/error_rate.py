@@ -2,37 +2,37 @@
 
 from tqdm import tqdm
 
-from fuzzgan.coverage.settings import CoverageSettings
-from fuzzgan.files import write_json
-from fuzzgan.fuzzing.methods import METHODS
-from fuzzgan.fuzzing.samples import load_sets, load_sources
-from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.workflow.audit import assemble_panel, auditors_health
-from fuzzgan.workflow.inputs import load_data
-from fuzzgan.workflow.stage import Stage
-from stages.runner import GROUPS, run
+from fuzzgan.core.files import write_json
+from fuzzgan.coverage.registry import CoverageSettings
+from fuzzgan.paper.inputs import AllSources, BothSuites, SnapshotsFile
+from fuzzgan.scoring.samples import load_sets
+from fuzzgan.steps.audit import TheScorer, auditors_health
+from fuzzgan.steps.job import Result
+from stages.runner import run
 
 
-def main(stage: Stage) -> None:
-    threshold = stage.settings("coverage", CoverageSettings).threshold
-    panel, result = assemble_panel(stage, load_data(stage)), auditors_health(stage)
-    sources = tqdm(load_sources(stage.samples_folder, *GROUPS).items(), "error rate")
-    result |= {
+def main(
+    coverage: CoverageSettings,
+    scorer: TheScorer,
+    sources: AllSources,
+    suites: BothSuites,
+    snapshots: SnapshotsFile,
+    out: Result,
+) -> None:
+    result = {
         "sources": {
-            name: panel.score_candidates(samples.candidates)
-            | panel.score_tests(samples.for_retraining + samples.for_scoring, threshold)
-            for name, samples in sources
+            name: scorer.score_candidates(each.candidates)
+            | scorer.score_tests(each.for_retraining + each.for_scoring, coverage.threshold)
+            for name, each in tqdm(sources.items(), "error rate")
         },
-        "epochs": {
-            epoch: panel.score_candidates(drawn)
-            for epoch, drawn in load_sets(stage.snapshots).items()
-        },
+        "epochs": {epoch: scorer.score_candidates(x) for epoch, x in load_sets(snapshots).items()},
         "suites": {
-            name: panel.score_suite(load_suite(stage.suite(name)).tests, threshold)
-            for name in METHODS
+            name: scorer.score_tests(suite.tests, coverage.threshold)
+            | scorer.confusions(suite.tests)
+            for name, suite in suites.items()
         },
     }
-    write_json(stage.result(stage.name), result)
+    write_json(out, auditors_health(suites["refereed"]) | result)
 
 
 if __name__ == "__main__":

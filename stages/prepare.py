@@ -1,7 +1,7 @@
 """Decode the data set, where it needs that."""
 
-from fuzzgan.workflow.prepare import prepare_step
+from fuzzgan.steps.download import prepare
 from stages.runner import run
 
 if __name__ == "__main__":
-    run(prepare_step)
+    run(prepare)

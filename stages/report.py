@@ -1,33 +1,49 @@
 """Write one subject's report: its page, figures, metrics and plot."""
 
-from fuzzgan.files import read_json
-from fuzzgan.fuzzing.methods import METHODS
-from fuzzgan.fuzzing.samples import load_sets, load_sources
-from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.params import check_params
-from fuzzgan.report.pages import write_findings, write_report
-from fuzzgan.report.published import PUBLISHED
-from fuzzgan.report.results import Results
-from fuzzgan.settings import read_params
-from fuzzgan.workflow.stage import Stage
-from stages.runner import FINDINGS, GROUPS, PARAMS, run
+from pathlib import Path
+from typing import Annotated, Any
+
+from fuzzgan.core.files import read_json
+from fuzzgan.paper.inputs import AllSources, BothSuites, SnapshotsFile
+from fuzzgan.paper.params import check_params
+from fuzzgan.paper.report.pages import write_findings, write_report
+from fuzzgan.paper.report.published import PUBLISHED
+from fuzzgan.paper.report.results import Results
+from fuzzgan.report.browser import FAULTS_PAGE
+from fuzzgan.scoring.samples import load_sets
+from fuzzgan.steps.job import BudgetName, File, Given, Json, Out, Seed, Subject
+from stages.runner import FindingsOut, JobName, run
+
+FILES = ("README.md", FAULTS_PAGE, "figures", "metrics.json", "coverage.csv")
 
 
-def main(stage: Stage) -> None:
+def main(
+    name: JobName,
+    subject: Subject,
+    budget: BudgetName,
+    seed: Seed,
+    params: Annotated[dict[str, Any], Given(lambda job: job.params, ("{subject}",))],
+    manifest: Annotated[dict[str, Any], Json("data.json")],
+    stages: Annotated[Path, File("results")],
+    suites: BothSuites,
+    sources: AllSources,
+    snapshots: SnapshotsFile,
+    folder: Annotated[Path, Out("", under="report", holds=FILES)],
+    findings: FindingsOut,
+) -> None:
     results = Results(
-        name=stage.folder.name,
-        budget=stage.budget,
-        seed=stage.general.seed,
-        settings=check_params(read_params(PARAMS))[stage.subject],
-        published=PUBLISHED[stage.subject],
-        stages={path.stem: read_json(path) for path in (stage.folder / "results").glob("*.json")}
-        | {"prepare": read_json(stage.manifest)},
-        suites={method: load_suite(stage.suite(method)) for method in METHODS},
-        samples=load_sources(stage.samples_folder, *GROUPS),
-        snapshots={int(epoch): drawn for epoch, drawn in load_sets(stage.snapshots).items()},
+        name=name,
+        budget=budget,
+        seed=seed,
+        settings=check_params(params)[subject],
+        published=PUBLISHED[subject],
+        stages={p.stem: read_json(p) for p in stages.glob("*.json")} | {"prepare": manifest},
+        suites=suites,
+        samples=sources,
+        snapshots={int(epoch): drawn for epoch, drawn in load_sets(snapshots).items()},
     )
-    write_report(results, stage.report)
-    write_findings(results, FINDINGS / f"{results.name}.md")
+    write_report(results, folder)
+    write_findings(results, findings)
 
 
 if __name__ == "__main__":

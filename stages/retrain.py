@@ -1,38 +1,42 @@
 """Retrain the target once on each source's tests, and once on none as the control."""
 
 from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
 
-from fuzzgan.evaluation.retraining import retrain
-from fuzzgan.files import write_json
-from fuzzgan.fuzzing.samples import load_sources
+from fuzzgan.core.files import write_json
 from fuzzgan.networks.weights import save_network
-from fuzzgan.training.settings import RetrainSettings
-from fuzzgan.workflow.inputs import load_data, load_target
-from fuzzgan.workflow.resuming import resumable
-from fuzzgan.workflow.stage import Stage
+from fuzzgan.paper.inputs import GroupsSources
+from fuzzgan.steps.inputs import Data
+from fuzzgan.steps.job import Out, Result, Seed, Variant
+from fuzzgan.steps.machine import Training
+from fuzzgan.steps.models import Target
+from fuzzgan.training.classifier import RetrainSettings, retrained
 from stages.runner import run
 
 
-def main(stage: Stage) -> None:
-    group, settings = stage.variant, stage.settings("retrain", RetrainSettings)
-    inputs = sorted((stage.samples_folder / group).iterdir())
-    data, compute = load_data(stage), resumable(stage, settings, stage.weights("target"), *inputs)
+def main(
+    group: Variant,
+    retrain: RetrainSettings,
+    seed: Seed,
+    data: Data,
+    target: Target,
+    sources: GroupsSources,
+    compute: Training,
+    folder: Annotated[Path, Out("retrained/{variant}")],
+    out: Result,
+) -> None:
     # One random stream for both groups, so that runs differ only by their tests.
-    compute = replace(compute, seed=stage.general.seed)
-    target = load_target(stage, compute)
-    sources = load_sources(stage.samples_folder, group)
+    compute, result = replace(compute, seed=seed), {}
     tests = {name: samples.for_retraining for name, samples in sources.items()}
-    if group == "baselines":
-        tests["control"] = data.train[:0]
-    result = {}
-    for name, added in tests.items():
-        network, curve = retrain(name, target.network, data, added, settings, compute.part(name))
-        if compute.writes:
-            save_network(network, stage.retrained(group, name))
+    for name, added in (
+        tests | ({"control": data.train[:0]} if group == "baselines" else {})
+    ).items():
+        network, curve = retrained(name, target, data, added, retrain, compute.part(name))
+        save_network(network, folder / f"{name}.safetensors")
         result[name] = {"tests": len(added), "clean_by_epoch": curve}
-    if compute.writes:
-        write_json(stage.result(stage.name), result)
+    write_json(out, result)
 
 
 if __name__ == "__main__":
-    run(main, trains=True)
+    run(main)

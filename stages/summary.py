@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from fuzzgan.errors import guarded
-from fuzzgan.files import write_bytes
-from fuzzgan.report.not_run import not_run_section
-from fuzzgan.report.published import PUBLISHED
-from fuzzgan.settings import general_settings, read_params
+from fuzzgan.core.errors import guarded
+from fuzzgan.core.files import write_bytes
+from fuzzgan.core.settings import general_settings, read_params
+from fuzzgan.paper.report.not_run import not_run_section
+from fuzzgan.paper.report.published import PUBLISHED
 from stages.runner import FINDINGS, PARAMS
 
 KEPT = (

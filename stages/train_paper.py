@@ -1,44 +1,47 @@
 """Train the GAN of the `paper` method."""
 
-from fuzzgan.data.images import Images
-from fuzzgan.files import write_json
-from fuzzgan.fuzzing.methods import paper_method
-from fuzzgan.fuzzing.samples import save_sets
-from fuzzgan.networks.generator import Generator
+from pathlib import Path
+from typing import Annotated
+
+from fuzzgan.core.files import write_json
 from fuzzgan.networks.summary import describe
 from fuzzgan.networks.weights import save_network
-from fuzzgan.target.adapter import fingerprint_of
-from fuzzgan.training.paper import train_paper
-from fuzzgan.training.settings import GanSettings, PaperSettings
-from fuzzgan.training.snapshots import Snapshots, spaced_epochs
-from fuzzgan.workflow.inputs import load_data, load_target
-from fuzzgan.workflow.resuming import resumable
-from fuzzgan.workflow.stage import Stage
-from fuzzgan.workflow.warm import WARM_START, load_warm_start
+from fuzzgan.paper.method import PaperGenerator, PaperSettings, train_paper
+from fuzzgan.paper.snapshots import Snapshots, spaced_epochs
+from fuzzgan.scoring.samples import save_sets
+from fuzzgan.searches.gan.settings import GanSettings
+from fuzzgan.steps.inputs import Data
+from fuzzgan.steps.job import Lambda1, Lambda2, Out, Result
+from fuzzgan.steps.machine import Training
+from fuzzgan.steps.models import Target
+from fuzzgan.steps.warm_start import CleanGan
 from stages.runner import run
 
 
-def main(stage: Stage) -> None:
-    gan, general = stage.settings("gan", GanSettings), stage.general
-    settings = stage.settings("paper", PaperSettings).overridden(general.lambda1, general.lambda2)
-    compute = resumable(stage, gan, settings, *map(stage.weights, (*WARM_START, "target")))
-    target, warm = (
-        load_target(stage, compute).for_training(compute),
-        load_warm_start(stage, compute),
+def main(
+    gan: GanSettings,
+    paper: PaperSettings,
+    lambda1: Lambda1,
+    lambda2: Lambda2,
+    data: Data,
+    target: Target,
+    warm: CleanGan,
+    compute: Training,
+    weights: Annotated[Path, Out("weights/paper.safetensors")],
+    snapshots_out: Annotated[Path, Out("snapshots.safetensors")],
+    out: Result,
+) -> None:
+    assert warm is not None
+    settings, wanted = paper.overridden(lambda1, lambda2), paper.snapshots
+    snapshots = Snapshots(
+        spaced_epochs(settings.epochs, wanted.count),
+        lambda generator: PaperGenerator(target, generator).candidates(wanted.candidates),
     )
-
-    def draw(generator: Generator) -> Images:
-        method = paper_method(target, generator)
-        return method.candidates(method.random_neurons(settings.snapshots.candidates))
-
-    snapshots = Snapshots(spaced_epochs(settings.epochs, settings.snapshots.count), draw)
     generator, discriminator, curves = train_paper(
-        load_data(stage), target, warm, gan, settings, compute, snapshots
+        data, target.for_training(compute), warm, gan, settings, compute, snapshots
     )
-    if not compute.writes:
-        return
-    save_network(generator, stage.weights("paper"))
-    save_sets({str(epoch): drawn for epoch, drawn in snapshots.taken.items()}, stage.snapshots)
+    save_network(generator, weights)
+    save_sets({str(epoch): drawn for epoch, drawn in snapshots.taken.items()}, snapshots_out)
     networks = {
         "Encoder": describe(generator.encoder),
         "Transformers": describe(generator.transformers),
@@ -49,12 +52,12 @@ def main(stage: Stage) -> None:
     }
     result = {
         "settings": settings.model_dump(),
-        "target_fingerprint": fingerprint_of(target),
+        "target_fingerprint": target.fingerprint(),
         "networks": networks,
         "curves": curves,
     }
-    write_json(stage.result(stage.name), result)
+    write_json(out, result)
 
 
 if __name__ == "__main__":
-    run(main, trains=True)
+    run(main)

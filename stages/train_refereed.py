@@ -1,7 +1,7 @@
 """Train the edit of the `refereed` method."""
 
-from fuzzgan.workflow.train_refereed import train_refereed_step
+from fuzzgan.steps.train_refereed import train_edit
 from stages.runner import run
 
 if __name__ == "__main__":
-    run(train_refereed_step, trains=True)
+    run(train_edit)

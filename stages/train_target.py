@@ -1,7 +1,7 @@
 """Train the classifier under test."""
 
-from fuzzgan.workflow.train_target import train_target_step
+from fuzzgan.steps.train_target import train_target
 from stages.runner import run
 
 if __name__ == "__main__":
-    run(train_target_step, trains=True)
+    run(train_target)

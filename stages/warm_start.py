@@ -1,7 +1,7 @@
 """Train the clean generator."""
 
-from fuzzgan.workflow.warm_start import warm_start_step
+from fuzzgan.steps.warm_start import train_clean_gan
 from stages.runner import run
 
 if __name__ == "__main__":
-    run(warm_start_step, trains=True)
+    run(train_clean_gan)

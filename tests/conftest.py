@@ -2,12 +2,12 @@ import pytest
 import torch
 from hypothesis import settings
 
-from fuzzgan.compute import Compute
-from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.compute import Compute
+from fuzzgan.core.settings import read_params
+from fuzzgan.networks.targets import LeNet1
 from fuzzgan.networks.weights import build
-from fuzzgan.params import check_params
-from fuzzgan.settings import read_params
-from fuzzgan.target.model import Target
+from fuzzgan.paper.params import check_params
 from tests.browsers import chromium, tab  # noqa: F401
 from tests.commands import call, users_run  # noqa: F401
 from tests.making import ROOT, stripes_dataset, tiny_backbones, with_backbones
@@ -81,4 +81,4 @@ def trainers(subject):
 @pytest.fixture
 def target(data, compute):
     network = build(LeNet1, compute, shape=data.shape, classes=3, mean=0.2, std=0.3)
-    return Target(network.eval().requires_grad_(False), network.layers, data.shape)
+    return WhiteBox(network.eval().requires_grad_(False), network.layers, data.shape)

@@ -11,12 +11,13 @@ from PIL import Image
 from safetensors.torch import save_file
 from torch import nn
 
+from fuzzgan.data.idx import FILES
 from fuzzgan.data.images import Dataset, Images
-from fuzzgan.data.mnist_files import FILES
-from fuzzgan.data.own_store import decode_all
-from fuzzgan.data.settings import Framing
-from fuzzgan.fuzzing.loop import Findings
-from fuzzgan.validity.judge import Judge
+from fuzzgan.data.pictures import Framing
+from fuzzgan.oracle.judge import Judge
+from fuzzgan.reading.decoding import decode_all
+from fuzzgan.searches.search import Search
+from fuzzgan.suites.saving import Findings
 
 ROOT = Path(__file__).parent.parent
 
@@ -111,6 +112,17 @@ def scripted(*rows):
 def reading_judge(row):
     """Three classes and "none of these"."""
     return Judge(Reads(row, 4), 0.9)
+
+
+class Scripted(Search):
+    """A search whose `draw` is the test's."""
+
+    def __init__(self, target, draw):
+        super().__init__(target)
+        self._draw = draw
+
+    def draw(self, starts, neurons, cells):
+        return self._draw(starts, neurons, cells)
 
 
 def findings_of(images, target):

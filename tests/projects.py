@@ -54,7 +54,9 @@ def short_pipeline():
     """Without most deps on code, which DVC is slow to record. test_structure.py checks those."""
     pipeline = yaml.safe_load((ROOT / "dvc.yaml").read_bytes())
     for stage in (each.get("do", each) for each in pipeline["stages"].values()):
-        stage["deps"] = [d for d in stage["deps"] if not re.match("stages/|fuzzgan/(?!report)", d)]
+        stage["deps"] = [
+            d for d in stage["deps"] if not re.match("stages/|fuzzgan/(?!paper/report)", d)
+        ]
     return yaml.safe_dump(pipeline, sort_keys=False)
 
 

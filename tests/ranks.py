@@ -7,13 +7,13 @@ from pathlib import Path
 
 import torch
 
-from fuzzgan.devices import join_torchrun
-from fuzzgan.files import write_json
-from fuzzgan.params import check_params
-from fuzzgan.settings import general_settings, read_params
+from fuzzgan.core.devices import join_torchrun
+from fuzzgan.core.files import write_json
+from fuzzgan.core.settings import general_settings, read_params
+from fuzzgan.paper.params import check_params
 from fuzzgan.training import loop
 from fuzzgan.training.batches import Batches
-from fuzzgan.training.steps import Descent
+from fuzzgan.training.descent import Descent
 from tests.making import stripes_dataset
 from tests.trainers import outcome, trainers_for
 

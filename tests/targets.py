@@ -4,13 +4,13 @@ from pathlib import Path
 
 import torch
 
-from fuzzgan.imaging.operations import resized
-from fuzzgan.target.fitting import fit
-from fuzzgan.target.heads import likely_heads, only_head
-from fuzzgan.target.layers import find_layers
-from fuzzgan.target.loading import load_model
-from fuzzgan.target.model import Target
-from fuzzgan.target.settings import ModelSettings
+from fuzzgan.classifiers.adapter import UsersModel
+from fuzzgan.classifiers.fitting import fit
+from fuzzgan.classifiers.heads import likely_heads, only_head
+from fuzzgan.classifiers.layers import find_layers
+from fuzzgan.classifiers.loading import load_model
+from fuzzgan.classifiers.settings import ModelSettings
+from fuzzgan.domains.operations import resized
 
 SHAPE, CPU = (3, 12, 18), torch.device("cpu")
 IMAGES = torch.rand(5, *SHAPE, generator=torch.Generator().manual_seed(0))
@@ -24,7 +24,7 @@ def target_of(model, classes=3, side=None, **options):
         return [only_head(likely_heads(heads, [classes], None))]
 
     network = fit(settings, load_model(settings, Path(), model, CPU).model, size, probe, choose)
-    return Target(network, find_layers(network, probe, settings.layers), (3, *size))
+    return UsersModel(network, find_layers(network, probe, settings.layers), (3, *size))
 
 
 def sizes(target):

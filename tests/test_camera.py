@@ -3,11 +3,13 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzgan.imaging.edits import Camera
-from fuzzgan.imaging.operations import coordinates
+from fuzzgan.domains.camera import Camera
+from fuzzgan.domains.operations import coordinates
 
-STILL = dict.fromkeys(Camera.__dataclass_fields__.keys() - {"fields"}, 0)
-WIDE = Camera(0.12, 1.25, 0.4, 0.5, 0.25, 0.3, 0.8, 0.5, 0.01)
+STILL = dict.fromkeys(Camera.model_fields, 0) | {"kind": "camera"}
+WIDE = Camera(
+    **dict(zip(STILL, ["camera", 0.12, 1.25, 0.4, 0.5, 0.25, 0.3, 0.8, 0.5, 0.01], strict=True))
+)
 
 
 def extreme_fields(seed):
@@ -57,7 +59,7 @@ def test_blur_grows_with_a_larger_image():
         edge[..., side // 2 :] = 1
         fields = torch.zeros(1, Camera.fields, 4, 4)
         fields[:, 2] = -1
-        camera = Camera(0, 0, 0, 0, 0, 0, max_defocus=1, max_shake=0, max_noise=0)
+        camera = Camera(**STILL | {"max_defocus": 1})
         return (camera.on(edge)(fields) - edge).abs().mean().item()
 
     assert blurred_share(256) == pytest.approx(blurred_share(64), rel=0.25)

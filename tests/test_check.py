@@ -11,10 +11,10 @@ from torch import nn
 
 import fuzzgan
 from fuzzgan import FuzzGANError, Model
+from fuzzgan.checking.examination import examine
+from fuzzgan.checking.recipes import make_plan
+from fuzzgan.checking.settings import OwnSubject
 from fuzzgan.data.images import Images
-from fuzzgan.own.examination import examine
-from fuzzgan.own.recipes import make_plan
-from fuzzgan.own.settings import OwnSubject
 from fuzzgan.params import own_policy
 from tests import models
 from tests.making import ROOT, stripes

@@ -15,10 +15,10 @@ import pytest
 import torch
 from torch import nn
 
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.classifiers.loading import load_model
+from fuzzgan.classifiers.settings import ModelSettings
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.target.loading import load_model
-from fuzzgan.target.settings import ModelSettings
 from tests import models
 from tests.targets import CPU
 

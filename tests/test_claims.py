@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from fuzzgan.report.claims import claims_table, long_training
-from fuzzgan.report.published import PUBLISHED
+from fuzzgan.paper.report.claims import claims_table, long_training
+from fuzzgan.paper.report.published import PUBLISHED
 
 
 def for_both(paper, refereed):

@@ -15,10 +15,13 @@ from junitparser import JUnitXml
 from safetensors.torch import load_file, save_file
 
 import fuzzgan
-from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.api import retraining
+from fuzzgan.networks.targets import LeNet1
 from fuzzgan.networks.weights import build, fingerprint, save_network
-from fuzzgan.workflow import repair
+from fuzzgan.steps.inputs import Data
+from fuzzgan.steps.models import Target
+from fuzzgan.steps.runs import open_run
+from fuzzgan.suites.suite import load_suite
 from tests import models
 from tests.browsers import download
 from tests.commands import contents, status_of
@@ -94,12 +97,16 @@ def test_replay_is_a_gate(call):
 
 def test_retraining_repairs_and_its_weights_load_into_the_users_model(call):
     before = Path("frail.safetensors").read_bytes()
-    result = call("retrain run --out repaired.safetensors")
+    # So little of the training set that it alone mends next to nothing.
+    changes = {"epochs": 2, "repeats": 30, "images": 30, "learning_rate": 0.003}
+    brief = " ".join(f"--set retrain.{key}={value}" for key, value in changes.items())
+    result = call(f"retrain run --out repaired.safetensors {brief}")
     tests = load_suite(Path("run/suite")).tests
     right = answers(users_model("repaired.safetensors"), tests.pixels) == tests.labels
     assert result["before"]["suite"] == result["before"]["fresh"] == 0
     assert result["after"]["suite"] == pytest.approx(right.double().mean())
-    assert result["after"]["suite"] > 0.8
+    for part in ("suite", "fresh"):
+        assert result["after"][part] > 0.7 > 0.4 > result["control"][part]
     call("replay run/suite --model net.py:build --weights repaired.safetensors --min-accuracy 0.8")
     assert "new file" in call("retrain run --out frail.safetensors", status=2)["error"]
     assert Path("frail.safetensors").read_bytes() == before
@@ -125,8 +132,10 @@ def test_tests_marked_in_the_browser_are_left_out_of_replay_and_retrain(call, ta
     assert "is for the suite" in call(f"replay more {MODEL} --wrong-labels {listed}", 2)["error"]
 
     shutil.move(listed, "run/suite")
-    taught, retrain = [], repair.retrain
-    monkeypatch.setattr(repair, "retrain", lambda *a: taught.append(a[3].pixels) or retrain(*a))
+    taught, retrain = [], retraining.retrained
+    monkeypatch.setattr(
+        retraining, "retrained", lambda *a: taught.append(a[3].pixels) or retrain(*a)
+    )
     assert call("retrain run --out w.safetensors --set retrain.epochs=1")["left_out"] == 2
     assert torch.equal(taught[1], suite.tests.pixels[[i for i in range(20) if i not in (2, 7)]])
 
@@ -181,8 +190,9 @@ def test_the_api_gives_the_commands_suite_and_leaves_the_model_as_it_was(call, u
     described = fuzzgan.Model(model, mean=0.1, std=0.2)
     run = fuzzgan.run(described, "images", "api", budget="smoke", settings=SMALL)
     assert fuzzgan.replay(run.suite, model).accuracy == 0
-    assert fuzzgan.retrain(run.folder, "w.safetensors", model=model).after.suite > 0.8
+    repaired = fuzzgan.retrain(run.folder, "w.safetensors", model=model).weights
     assert state() == before
+    assert fingerprint(users_model(repaired)) != fingerprint(model)
     assert model[0] not in fired
     assert contents(run.suite) == contents(users_run / "run/suite")
     with pytest.raises(fuzzgan.FuzzGANError, match="Give the model again"):
@@ -229,7 +239,13 @@ def test_a_run_loads_each_kind_of_model_again_from_its_own_weights(call, compute
     run = fuzzgan.run(
         fuzzgan.Model(model, weights), "images", "again", budget="smoke", settings=settings
     )
-    assert fuzzgan.fuzz(run.folder, "more", count=1).attempts > 0
+    job = open_run(run.folder, {}, {})
+    again, data = job.get(Target), job.get(Data)
+    held_out, names = data.validation + data.test, data.names["validation"] + data.names["test"]
+    wrong = (again.predict(held_out.pixels) != held_out.labels).nonzero()[:, 0]
+    listed = pd.read_csv(run.report.with_name("already_wrong.csv"))["image"].tolist()
+    assert [names[row] for row in wrong] == listed != []
+    assert again.fingerprint() == load_suite(run.suite).summary["target_fingerprint"]
 
 
 def test_a_users_referee_and_a_generator(call):

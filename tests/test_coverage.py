@@ -5,14 +5,14 @@ from dnn_tip import neuron_coverage as tip
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fuzzgan.classifiers.classifier import Observation, min_max
 from fuzzgan.coverage.deepgauge import Corners, Sections, TopNeurons
-from fuzzgan.coverage.measure import make_criterion
 from fuzzgan.coverage.neuron_coverage import NeuronCoverage
 from fuzzgan.coverage.nlc import LayerCovariance
 from fuzzgan.coverage.ranges import measure_ranges
-from fuzzgan.networks.editor import Editor
-from fuzzgan.target.model import Observation, min_max
-from fuzzgan.training.aim import Aim
+from fuzzgan.coverage.registry import make_criterion
+from fuzzgan.searches.refereed.aim import Aim
+from fuzzgan.searches.refereed.editor import Editor
 
 SIZES = [5, 2, 4]
 

@@ -5,12 +5,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.files import atomic
+from fuzzgan.data.datasets import SplitSettings, load_mnist, parse_idx
+from fuzzgan.data.idx import FILES
 from fuzzgan.data.images import pixel_statistics, to_float, to_pixels
-from fuzzgan.data.mnist import load_mnist, parse_idx
-from fuzzgan.data.mnist_files import FILES
-from fuzzgan.data.settings import SplitSettings
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import atomic
 from tests.making import checksums, idx_files, stripes
 
 

@@ -11,13 +11,13 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import fuzzgan
-from fuzzgan import devices
-from fuzzgan.compute import Compute
-from fuzzgan.devices import choose_device, set_up
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.params import check_params
-from fuzzgan.settings import general_settings
-from fuzzgan.torch_state import restoring_settings
+from fuzzgan.core import devices
+from fuzzgan.core.compute import Compute
+from fuzzgan.core.devices import choose_device, set_up
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.settings import general_settings
+from fuzzgan.core.torch_state import restoring_settings
+from fuzzgan.paper.params import check_params
 from fuzzgan.training import loop
 from tests import models
 from tests.making import ROOT, stripes

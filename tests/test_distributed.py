@@ -7,9 +7,9 @@ import sys
 import pytest
 import yaml
 
-from fuzzgan.files import read_json
-from fuzzgan.settings import DistributedSettings, read_params
-from stages.launch import torchrun_command
+from fuzzgan.core.files import read_json
+from fuzzgan.core.settings import DistributedSettings, read_params
+from stages.runner import torchrun_command
 from tests.making import ROOT, checksums, idx_files, with_backbones, write_mirror
 from tests.projects import call, make_project
 from tests.ranks import fit_a_line
@@ -70,6 +70,7 @@ def test_params_start_a_stage_on_one_node_or_on_two(params, tmp_path):
     params |= {"budget": "smoke", "device": "cpu"}
     params["mnist"]["download"] |= {"md5": checksums(files), "mirrors": [], "wheel": None}
     params["distributed"]["processes"] = 2
+    params["mnist"]["warm_start"]["autoencoder_steps"] = 10
     make_project(project, params)
     weights = project / "artifacts/mnist-smoke/weights/clean_generator.safetensors"
     call(project, "dvc repro prepare")

@@ -9,10 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 
-from fuzzgan.data.mnist_download import download_mnist
-from fuzzgan.data.mnist_files import FILES
-from fuzzgan.data.settings import MnistDownloadSettings
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.data.idx import FILES
+from fuzzgan.downloads.mnist import MnistDownloadSettings, download_mnist
 from tests.making import checksums, idx_files, write_mirror
 
 CONTENT = idx_files(train=20, test=8)

@@ -3,30 +3,31 @@ import pytest
 import torch
 from scipy.stats import binomtest, entropy
 
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.shares import wilson_interval
 from fuzzgan.data.images import Images
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.evaluation.enhancement import (
+from fuzzgan.networks.weights import fingerprint
+from fuzzgan.oracle.distances import Radii
+from fuzzgan.paper.enhancement import (
     aimed_statistics,
     gains,
     measure_enhancement,
     neuron_statistics,
 )
-from fuzzgan.evaluation.growth import measure_growth, summarise_growth
-from fuzzgan.evaluation.inception import class_probabilities, inception_score, load_inception
-from fuzzgan.evaluation.quality import Panel
-from fuzzgan.evaluation.retraining import held_out_real, retrain, score_repair
-from fuzzgan.evaluation.shares import wilson_interval
-from fuzzgan.fuzzing.methods import Method
-from fuzzgan.networks.weights import fingerprint
-from fuzzgan.target.model import Target
-from fuzzgan.validity.distances import Radii
-from tests.making import Reads, reading_judge, scripted
+from fuzzgan.paper.growth import measure_growth, summarise_growth
+from fuzzgan.paper.inception import class_probabilities, inception_score, load_inception
+from fuzzgan.paper.method import EveryError
+from fuzzgan.paper.retraining import held_out_real, score_repair
+from fuzzgan.scoring.scorer import Scorer
+from fuzzgan.training.classifier import retrained
+from tests.making import Reads, Scripted, reading_judge, scripted
 
-TARGET = Target(Reads(0, 3), ["logits", "softmax"], (1, 3, 4))
+TARGET = WhiteBox(Reads(0, 3), ["logits", "softmax"], (1, 3, 4))
 # The target's, the referee's and the auditor's answers. Images 1, 2 and 5 are confirmed faults.
 ANSWERS = ([0, 1, 1, 1, 1, 0], [0, 0, 0, 3, 0, 1], [0, 0, 0, 0, 2, 1])
 CANDIDATES = Images(scripted(*ANSWERS), torch.tensor([0, 0, 0, 0, 0, 1]))
-PANEL = Panel(
+SCORER = Scorer(
     TARGET,
     reading_judge(1),
     reading_judge(2),
@@ -37,7 +38,7 @@ PANEL = Panel(
 
 
 def test_candidates_scored_by_hand():
-    score = PANEL.score_candidates(CANDIDATES)
+    score = SCORER.score_candidates(CANDIDATES)
     expected = {
         "errors": 5 / 6,
         "confirmed": 3 / 6,
@@ -50,12 +51,12 @@ def test_candidates_scored_by_hand():
 
 
 def test_no_faults_give_no_shares():
-    score = PANEL.score_candidates(CANDIDATES[:1])
+    score = SCORER.score_candidates(CANDIDATES[:1])
     assert (score["confirmed"], score["distinct"], score["natural"]) == (0, None, None)
 
 
 def test_a_suite_scored_by_hand():
-    score = PANEL.score_suite(CANDIDATES[1:], 0.6)
+    score = SCORER.score_tests(CANDIDATES[1:], 0.6) | SCORER.confusions(CANDIDATES[1:])
     assert score["covered"] == 4
     assert score["auditor_reads"] == 4 / 5
     assert score["confusions"] == [
@@ -97,7 +98,7 @@ def test_missing_inception_weights_name_both_ways_out(tmp_path, compute):
 
 
 def test_each_neuron_is_measured_on_the_images_aimed_at_it():
-    method = Method(TARGET, lambda _, neurons, __: scripted((neurons % 3).tolist()) / 255, False)
+    method = Scripted(TARGET, lambda _, neurons, __: scripted((neurons % 3).tolist()) / 255)
     aimed = aimed_statistics(method, torch.arange(TARGET.neurons), 6, 0.6)
     real = neuron_statistics(TARGET, CANDIDATES.pixels, 0.6)
     assert aimed["activations"].tolist() == [6] * 6
@@ -140,7 +141,7 @@ def test_retraining_learns_the_tests_on_a_copy(data, target, smoke, compute):
     tests = Images(255 - data.validation.pixels, torch.zeros(60, dtype=torch.long))
     settings = smoke.retrain.model_copy(update={"epochs": 4, "batch_size": 20})
     before = fingerprint(target.network)
-    network, curve = retrain("", target.network, data, tests, settings, compute)
+    network, curve = retrained("", target, data, tests, settings, compute)
     assert fingerprint(target.network) == before
     assert len(curve) == 4
     score = score_repair(network, data.test, data.test, {"m": tests})
@@ -153,7 +154,7 @@ def test_a_change_to_one_method_moves_no_other_figure(smoke, compute):
             torch.rand(extra_draws)
             return torch.rand(len(classes), 1, 3, 4)
 
-        return Method(TARGET, draw, refereed=False)
+        return Scripted(TARGET, draw)
 
     real = Images(torch.randint(256, (200, 1, 3, 4), dtype=torch.uint8), torch.arange(200) % 3)
     settings = smoke.enhancement.model_copy(update={"neurons": 4, "runs": 10})
@@ -161,7 +162,14 @@ def test_a_change_to_one_method_moves_no_other_figure(smoke, compute):
     def figures(extra_draws):
         given = TARGET, {"changed": noise(extra_draws), "same": noise(0)}, real
         gained = measure_enhancement(*given, settings, compute)["gains"]
-        grown = measure_growth(*given, reading_judge(1), 0, 0.6, smoke.fuzz, settings, compute)
+        grown = measure_growth(
+            *given,
+            dict.fromkeys(given[1], EveryError(reading_judge(1))),
+            0.6,
+            smoke.fuzz,
+            settings,
+            compute,
+        )
         return [gained["changed"], grown["growth"].pop("changed")], [gained["same"], grown]
 
     (changed, others), (changed_after, others_after) = figures(0), figures(7)

@@ -15,7 +15,9 @@ import torch
 from filelock import FileLock
 from safetensors.torch import load_file, save_file
 
-from fuzzgan.workflow import runs
+from fuzzgan.api import starting
+from fuzzgan.steps import runs
+from fuzzgan.steps.job import Step
 from tests.commands import contents, status_of
 from tests.making import ROOT
 from tests.users import MODEL, RUN
@@ -71,7 +73,7 @@ def test_other_commands_killed_at_every_write(call, command, out):
 def test_an_unfinished_run_keeps_its_steps_only_for_the_same_inputs(call, monkeypatch):
     trained = []
 
-    def interrupt(_):
+    def interrupt():
         raise KeyboardInterrupt
 
     def trains_anew(options=""):
@@ -79,7 +81,8 @@ def test_an_unfinished_run_keeps_its_steps_only_for_the_same_inputs(call, monkey
         assert status_of(f"{RUN} --out again {options}") == 130
         return len(trained) > before
 
-    monkeypatch.setattr(runs, "FUZZING", [("a", "", trained.append), ("b", "", interrupt)])
+    steps = [Step("a", lambda: trained.append(1)), Step("b", interrupt)]
+    monkeypatch.setattr(starting, "SEARCHING", steps)
     assert [trains_anew(), trains_anew()] == [True, False]
     assert "not finished" in call("fuzz again --out more", status=2)["error"]
     assert [trains_anew("--set referee.mirror=true"), trains_anew()] == [True, True]
@@ -125,7 +128,7 @@ def test_a_full_disk_is_named_and_spoils_nothing(call, monkeypatch, command):
     assert results(".") == before
 
 
-@pytest.mark.parametrize("name", ["labels.int64", ".pt."])
+@pytest.mark.parametrize("name", ["names.json", ".pt."])
 def test_a_run_goes_on_once_the_disk_has_room_again(call, monkeypatch, name):
     """It fills up while images are decoded, or while a checkpoint is saved."""
 
@@ -136,7 +139,7 @@ def test_a_run_goes_on_once_the_disk_has_room_again(call, monkeypatch, name):
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "write_bytes", filling)
-        assert re.match("Cannot write again/work/.*No space left", call(AGAIN, status=2)["error"])
+        assert re.match("Cannot write .*again/work/.*No space left", call(AGAIN, status=2)["error"])
     call(AGAIN)
     assert results("again") == results("run")
 

@@ -10,10 +10,10 @@ from torch import nn
 from torchvision import transforms
 
 import fuzzgan
+from fuzzgan.classifiers.fitting import choose_framing
+from fuzzgan.classifiers.settings import ModelSettings
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.pictures import open_picture, planes
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.target.fitting import choose_framing
-from fuzzgan.target.settings import ModelSettings
 
 SIDES = st.integers(20, 400)
 

@@ -9,38 +9,42 @@ import torch
 from PIL import Image
 from scipy.spatial.distance import pdist
 
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.coverage.neuron_coverage import NeuronCoverage
 from fuzzgan.coverage.nlc import LayerCovariance
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.fuzzing.loop import fuzz
-from fuzzgan.fuzzing.methods import Method, Seeds, unaimed
-from fuzzgan.fuzzing.samples import halve
-from fuzzgan.fuzzing.saving import save_suite
-from fuzzgan.fuzzing.settings import FuzzSettings
-from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.fuzzing.tracker import Tracker
+from fuzzgan.coverage.tracker import FuzzSettings, Tracker
+from fuzzgan.find import find
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.target.model import Target
-from tests.making import Reads, findings_of, reading_judge, scripted
+from fuzzgan.oracle.oracle import Panel
+from fuzzgan.paper.method import EveryError
+from fuzzgan.scoring.samples import halve
+from fuzzgan.searches.search import Seeds, Unaimed
+from fuzzgan.suites.saving import save_suite
+from fuzzgan.suites.suite import load_suite
+from tests.making import Reads, Scripted, findings_of, reading_judge, scripted
 
 # Neurons 0 to 2 are its logits, and 3 to 5 their softmax.
-TARGET = Target(Reads(0, 3), ["logits", "softmax"], (1, 3, 4))
+TARGET = WhiteBox(Reads(0, 3), ["logits", "softmax"], (1, 3, 4))
 
 
-def method(answer=lambda _, neurons: neurons % 3, shows=lambda classes: classes, refereed=False):
+def method(answer=lambda _, neurons: neurons % 3, shows=lambda classes: classes):
     def draw(classes, neurons, _):
         rows = scripted(answer(classes, neurons).tolist(), shows(classes).tolist()) / 255
         return torch.cat([rows, torch.rand(len(rows), 1, 1, 4)], 2)
 
-    return Method(TARGET, draw, refereed)
+    return Scripted(TARGET, draw)
 
 
-def run(generator, radius=0.0, criterion=None, only_gains=False, auditor=None, **changes):
+def run(search, radius=None, criterion=None, only_gains=False, auditor=None, **changes):
+    """With a `radius` the referee filters, and without one every error is kept."""
     limits = {"desired_coverage": 1, "min_tests": 0, "max_tests": 50, "max_attempts": 400}
     limits |= {"attempts_per_neuron": 1000, "batch_size": 32, "patience": None}
     criterion = criterion or NeuronCoverage(TARGET.layer_sizes, 0.6)
     tracker = Tracker(criterion, FuzzSettings(**limits | changes), only_gains)
-    return fuzz(generator, reading_judge(1), radius, tracker, auditor, progress=False)
+    referee = reading_judge(1)
+    oracle = EveryError(referee) if radius is None else Panel(referee, radius, auditor)
+    return find(search, oracle, tracker, progress=False)
 
 
 @pytest.mark.parametrize("batch_size", [1, 7, 200])
@@ -70,7 +74,7 @@ def test_a_batch_is_no_larger_than_the_attempts_that_could_count(smoke):
 
 
 def test_aiming_at_random_needs_more_tests():
-    assert sum(len(run(unaimed(method())).tests) for _ in range(20)) > 20 * 4
+    assert sum(len(run(Unaimed(method())).tests) for _ in range(20)) > 20 * 4
 
 
 def test_the_suite_fills_to_its_minimum_after_full_coverage():
@@ -85,7 +89,7 @@ def test_a_target_that_is_never_wrong_stops_at_the_attempt_limit():
 
 
 def test_a_target_that_is_always_wrong_stops_when_only_duplicates_are_left():
-    always = method(answer=lambda classes, _: (classes + 1) % 3, refereed=True)
+    always = method(answer=lambda classes, _: (classes + 1) % 3)
     found = run(always, radius=1.9, min_tests=50)
     assert (sorted(found.tests.labels.tolist()), found.stopped) == ([0, 1, 2], "attempts")
 
@@ -134,7 +138,7 @@ def test_a_spreadsheet_runs_no_name_as_a_formula(tmp_path, data, target):
 
 
 def test_a_tie_is_not_an_error():
-    blank = Method(TARGET, lambda classes, *_: torch.zeros(len(classes), 1, 3, 4), refereed=False)
+    blank = Scripted(TARGET, lambda classes, *_: torch.zeros(len(classes), 1, 3, 4))
     assert len(run(blank).tests) == 0
 
 
@@ -142,7 +146,7 @@ def test_verdicts_are_taken_on_8_bit_pixels():
     def draw(classes, neurons, _):
         return 0.0019 * method().draw(classes, neurons, None)
 
-    assert len(run(Method(TARGET, draw, refereed=False)).tests) == 0
+    assert len(run(Scripted(TARGET, draw)).tests) == 0
 
 
 def test_only_what_the_referee_passes_is_kept_or_covers():
@@ -150,13 +154,13 @@ def test_only_what_the_referee_passes_is_kept_or_covers():
         return torch.full_like(classes, 3)
 
     assert run(method(shows=rubbish)).stopped == "coverage"
-    found = run(method(shows=rubbish, refereed=True))
+    found = run(method(shows=rubbish), radius=0)
     assert (len(found.tests), found.stopped) == (0, "attempts")
 
 
 def test_a_refereed_suite_has_no_near_duplicates():
     for refereed in (True, False):
-        found = run(method(refereed=refereed), radius=0.5, min_tests=50)
+        found = run(method(), radius=0.5 if refereed else None, min_tests=50)
         assert (pdist(found.tests.pixels.flatten(1) / 255).min() >= 0.5) == refereed
 
 
@@ -242,9 +246,9 @@ def doubting_a_class():
 def test_the_auditor_has_the_last_word_and_guides_nothing():
     limits = {"min_tests": 999, "max_tests": 999, "max_attempts": 200, "radius": 0.3}
     torch.manual_seed(0)
-    every = run(method(refereed=True), **limits)
+    every = run(method(), **limits)
     torch.manual_seed(0)
-    audited = run(method(refereed=True), auditor=doubting_a_class(), **limits)
+    audited = run(method(), auditor=doubting_a_class(), **limits)
     doubted = every.tests.labels == 0
     assert 0 < doubted.sum() < len(doubted)
     assert torch.equal(audited.tests.pixels, every.tests.pixels[~doubted])
@@ -252,6 +256,6 @@ def test_the_auditor_has_the_last_word_and_guides_nothing():
 
 
 def test_only_confirmed_tests_fill_a_suite_and_count_in_its_coverage():
-    next_class = method(answer=lambda classes, _: (classes + 1) % 3, refereed=True)
-    found = run(next_class, auditor=doubting_a_class())
+    next_class = method(answer=lambda classes, _: (classes + 1) % 3)
+    found = run(next_class, 0, auditor=doubting_a_class())
     assert (len(found.tests), found.stopped, found.uncovered.tolist()) == (50, "size", [1, 4])

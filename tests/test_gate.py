@@ -12,9 +12,9 @@ from safetensors.torch import load_file
 from torch import nn
 
 import fuzzgan
-from fuzzgan.files import write_new
-from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.workflow import repair
+from fuzzgan.api import retraining
+from fuzzgan.core.files import write_new
+from fuzzgan.suites.suite import load_suite
 from tests import models
 from tests.commands import contents, status_of
 from tests.users import CLASSES, MODEL, RUN
@@ -64,12 +64,14 @@ def test_replay_repeats_the_suites_problems(call, capsys):
     assert "Warning: It is weak." in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("change", ["--size 13x30", "--mean 0.3", "--classes order.json"])
+@pytest.mark.parametrize(
+    "change", ["--size 13x30 --mean 0.3", "--mean 0.3", "--classes order.json"]
+)
 def test_the_suites_own_model_passes_no_gate_on_other_input(call, change):
     Path("order.json").write_text(json.dumps([CLASSES[1], CLASSES[0], CLASSES[2]]))
     result = call(f"replay run/suite {MODEL} {change} --min-accuracy 0.01", status=1)
     assert result["accuracy"] > 0.01
-    assert result["resampled"] == ("size" in change)
+    assert result["resampled"] == ("size" in change) == ("another size" in result["notes"][-1])
     assert "passes no gate" in result["notes"][-1]
 
 
@@ -101,8 +103,8 @@ def test_junit_replaces_an_earlier_report_and_names_classes_as_they_are(call):
 
 
 def test_a_file_that_appears_during_retraining_is_kept_and_so_is_the_result(call, monkeypatch):
-    out, retrain = Path("w.safetensors"), repair.retrain
-    monkeypatch.setattr(repair, "retrain", lambda *a: out.write_text("mine") and retrain(*a))
+    out, retrain = Path("w.safetensors"), retraining.retrained
+    monkeypatch.setattr(retraining, "retrained", lambda *a: out.write_text("mine") and retrain(*a))
     error = call(f"retrain run --out {out} --set retrain.epochs=1", status=2)["error"]
     (spare,) = Path().glob("w-*.safetensors")
     assert (out.read_text(), spare.name in error) == ("mine", True)
@@ -151,6 +153,6 @@ def test_bad_arguments_give_no_traceback(call):
 def test_a_wrapper_does_not_hide_the_suites_own_model(call):
     model = models.plain(channels=1)
     model.load_state_dict(load_file("frail.safetensors"))
-    wrapped = fuzzgan.Model(nn.Sequential(model), size=(13, 30))
+    wrapped = fuzzgan.Model(nn.Sequential(model), mean=0.3)
     result = fuzzgan.replay("run/suite", wrapped, min_accuracy=0.01)
     assert (result.accuracy > 0.01, result.same_model, result.passed) == (True, False, False)

@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 import torch
 
-from fuzzgan.devices import set_up
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.devices import set_up
+from fuzzgan.core.settings import general_settings
 from fuzzgan.networks.targets import TARGET_KINDS
 from fuzzgan.networks.weights import fingerprint, load_network, save_network
-from fuzzgan.settings import general_settings
-from fuzzgan.target.model import Target
 from fuzzgan.training import loop
 from fuzzgan.training.batches import Batches
-from fuzzgan.training.steps import Descent
+from fuzzgan.training.descent import Descent
 from tests.trainers import TRAININGS, trainers_for
 from tests.whole_runs import cases, whole_run
 
@@ -69,7 +69,7 @@ def test_weights_from_a_gpu_give_the_same_outputs_on_a_cpu(subject, gpu, compute
     loaded = load_network(TARGET_KINDS, tmp_path / "target.safetensors", compute)
     assert fingerprint(loaded) == fingerprint(network)
     on_gpu, on_cpu = (
-        Target(each, each.layers, data.shape).observe(data.test.on(device)[0]).logits.cpu()
+        WhiteBox(each, each.layers, data.shape).observe(data.test.on(device)[0]).logits.cpu()
         for each, device in ((network, gpu.device), (loaded, "cpu"))
     )
     torch.testing.assert_close(on_gpu, on_cpu, atol=1e-4, rtol=1e-4)

@@ -10,10 +10,8 @@ from torchvision.models.swin_transformer import SwinTransformer
 
 import fuzzgan
 from fuzzgan import FuzzGANError, Model
-from fuzzgan.target.adapter import probabilities
-from fuzzgan.training.classifier import train_classifier
-from fuzzgan.training.settings import ClassifierSettings
-from fuzzgan.validity.supplied import SuppliedJudge
+from fuzzgan.oracle.supplied import SuppliedJudge
+from fuzzgan.training.classifier import ClassifierSettings, train_classifier
 from tests import models
 from tests.making import stripes
 from tests.targets import IMAGES, sizes, target_of
@@ -46,10 +44,10 @@ def test_one_sigmoid_a_class_is_that_classs_confidence(ending, bias):
     """With the bias, the sigmoids sum to one."""
     model = models.Wrapped(ending)
     model.body[-1].bias.data += bias * torch.tensor([1.5, -1.5, -1.5])
-    network = target_of(model).network
+    network = (target := target_of(model)).network
     assert network.head.kind == "sigmoids"
     torch.testing.assert_close(network(IMAGES), model.body(IMAGES))
-    torch.testing.assert_close(probabilities(network, network(IMAGES)), model(IMAGES))
+    torch.testing.assert_close(target.probabilities(network(IMAGES)), model(IMAGES))
 
 
 def test_a_referee_of_sigmoids_that_are_all_low_passes_nothing():

@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from fuzzgan.imaging.augment import PHOTOS, STROKES, Lessons
-from fuzzgan.imaging.operations import affine_flow, blur, edges, smooth, warp
+from fuzzgan.domains.domain import Domain
+from fuzzgan.domains.ink import INK
+from fuzzgan.domains.operations import affine_flow, blur, edges, smooth, warp
+from fuzzgan.domains.photos import PHOTOS
 from tests.making import stripes
 
 
@@ -39,7 +41,7 @@ def test_edges_of_a_step():
     assert edges(step)[0, 0, 1].tolist() == [0, 0.5, 0.5, 0]
 
 
-@pytest.mark.parametrize("lessons", [STROKES, PHOTOS])
+@pytest.mark.parametrize("lessons", [INK, PHOTOS])
 @given(st.integers(1, 40), st.sampled_from([(1, 9, 9), (3, 8, 15)]))
 def test_a_judges_images_are_valid_for_any_batch(lessons, count, shape):
     images, labels = stripes(count, shape, 3).on("cpu")
@@ -51,7 +53,7 @@ def test_a_judges_images_are_valid_for_any_batch(lessons, count, shape):
 @pytest.mark.parametrize("count", [10, 11, 32, 41])
 def test_every_way_of_spoiling_gets_its_share(count):
     spoilers = [lambda first, _, n=n: torch.full_like(first, n / 10) for n in range(10)]
-    spoil = Lessons(None, spoilers).spoil
+    spoil = Domain(None, None, spoilers).spoil
     _, shares = spoil(*stripes(count, (1, 4, 4), 3).on("cpu"))[:, 0, 0, 0].unique(
         return_counts=True
     )

@@ -4,9 +4,11 @@ import pytest
 import torch
 from torch import tensor
 
-from fuzzgan.target.model import Observation, Target
-from fuzzgan.training import equations, hinges
-from fuzzgan.training.aim import Aim, rare_neurons
+from fuzzgan.classifiers.classifier import Observation
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.searches import hinges
+from fuzzgan.searches.gan import equations
+from fuzzgan.searches.refereed.aim import Aim, rare_neurons
 from tests.making import Reads, scripted
 
 ODDS = tensor([[0, log(3)]])  # Probabilities 1/4 and 3/4.
@@ -82,6 +84,6 @@ def test_lambdas_and_rarity_weigh_the_aim(target, data, smoke):
 def test_rare_neurons(smoke):
     real = scripted([0] * 60 + [1] * 39 + [2])
     found = rare_neurons(
-        Target(Reads(0, 3), ["logits", "softmax"], (1, 1, 4)), real, 0.6, smoke.refereed.rare
+        WhiteBox(Reads(0, 3), ["logits", "softmax"], (1, 1, 4)), real, 0.6, smoke.refereed.rare
     )
     assert found == ["logits:2", "softmax:2"]

@@ -8,11 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from benchmarks.lsun_archives import pack, serving, write_lmdb
-from fuzzgan.data import transfer
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.lmdbs import keys_after, values
-from fuzzgan.data.lsun_download import get_lsun, unpack
-from fuzzgan.data.settings import LsunDownloadSettings
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.downloads import transfer
+from fuzzgan.downloads.lsun import LsunDownloadSettings, get_lsun, unpack
 
 NAMES = [f"{category}_{split}_lmdb" for split in ("val", "train") for category in "ab"]
 DATA = Path("data/lsun")

@@ -14,13 +14,12 @@ from PIL import Image
 from torchvision.transforms import functional as vision
 
 from benchmarks.lsun_archives import write_lmdb
-from fuzzgan.data.decoding import decode
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.data.datasets import SplitSettings, load_lsun
 from fuzzgan.data.lmdbs import identify, keys_after
-from fuzzgan.data.lsun import load_lsun
-from fuzzgan.data.lsun_prepare import prepare_lsun
-from fuzzgan.data.settings import LsunPrepareSettings, SplitSettings
-from fuzzgan.data.store import LABELS, PIXELS, PROGRESS, build_store
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.data.store import LABELS, PIXELS
+from fuzzgan.downloads.lsun_records import decode
+from fuzzgan.downloads.lsun_store import PROGRESS, LsunPrepareSettings, build_store, prepare_lsun
 from tests.making import ROOT, encoded
 
 
@@ -136,7 +135,7 @@ def test_a_damaged_store_is_named_and_then_rebuilt(prepare, tmp_path):
 KILLED = """
 import os, sys, time
 from pathlib import Path
-from fuzzgan.data import store
+from fuzzgan.downloads import lsun_store as store
 store.SAVE_SECONDS, save = 0, store.write_json
 def save_once(path, value):
     if path.exists():  # The second job's pixels are on disk, and not yet counted.

@@ -11,11 +11,12 @@ from PIL import Image
 
 import fuzzgan
 from fuzzgan import FuzzGANError, Model
-from fuzzgan.data.classes import class_list
-from fuzzgan.data.own_store import image_names, load_images, store_images
-from fuzzgan.data.selection import select_all
-from fuzzgan.data.settings import Framing, ReadingSettings
-from fuzzgan.data.splits import split_up
+from fuzzgan.data.datasets import load_images
+from fuzzgan.data.pictures import Framing
+from fuzzgan.reading.classes import class_list
+from fuzzgan.reading.decoding import store_images
+from fuzzgan.reading.selection import ReadingSettings, select_all
+from fuzzgan.reading.splits import split_up
 from tests import models
 from tests.making import decoded, stripes
 from tests.users import CLASSES, SHAPE, trained, write_images
@@ -88,7 +89,7 @@ def test_a_leak_that_was_saved_anew_stays_out_of_the_store(tmp_path):
     assert len(data.validation) + len(data.test) == 30
     for split in ("validation", "test"):
         stored = getattr(data, split)
-        for row, name in enumerate(image_names(tmp_path, manifest, split)):
+        for row, name in enumerate(data.names[split]):
             assert np.array_equal(stored.pixels[row].permute(1, 2, 0), images[int(name[6:-4])])
             assert "ab"[stored.labels[row]] == name[4]
 

@@ -5,19 +5,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from fuzzgan.devices import choose_device
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.networks.editor import Editor
-from fuzzgan.networks.generator import Generator
-from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.classifiers.classifier import min_max
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.devices import choose_device
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.networks.summary import describe
+from fuzzgan.networks.targets import LeNet1
 from fuzzgan.networks.weights import build, fingerprint, load_network, save_network
-from fuzzgan.target.model import Target, min_max
+from fuzzgan.searches.gan.generator import Generator
+from fuzzgan.searches.refereed.editor import Editor
 
 
 def test_lenet_has_the_papers_neurons():
     network = LeNet1((1, 28, 28), 10, mean=0, std=1)
-    target = Target(network, network.layers, network.shape)
+    target = WhiteBox(network, network.layers, network.shape)
     assert target.layer_sizes == [4, 4, 12, 12, 10, 10]
     assert target.neurons == 52
     assert target.neuron_names[8] == "conv2:0"

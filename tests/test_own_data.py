@@ -12,13 +12,13 @@ from PIL import Image
 from torchvision import datasets, transforms
 
 from benchmarks.lsun_archives import pack
-from fuzzgan.data.mnist_files import FILES
-from fuzzgan.data.own_store import image_names, load_images, store_images
-from fuzzgan.data.pictures import open_picture, planes
-from fuzzgan.data.selection import select_all
-from fuzzgan.data.settings import Framing, ReadingSettings
-from fuzzgan.data.splits import split_up
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.data.datasets import load_images
+from fuzzgan.data.idx import FILES
+from fuzzgan.data.pictures import Framing, open_picture, planes
+from fuzzgan.reading.decoding import store_images
+from fuzzgan.reading.selection import ReadingSettings, select_all
+from fuzzgan.reading.splits import split_up
 from tests.making import decoded, encoded, idx_files, stripes
 
 READING = ReadingSettings(
@@ -276,8 +276,8 @@ def test_the_store_keeps_each_image_with_its_name_and_follows_changes(tmp_path):
     put(root := tmp_path / "in", *(f"{'abc'[n % 3]}/{n}.png" for n in range(12)))
     manifest = stored(tmp_path, root)
     for split in ("train", "validation", "test"):
-        images = getattr(load_images(tmp_path, manifest), split)
-        numbers = [int(name[2:-4]) for name in image_names(tmp_path, manifest, split)]
+        images = getattr(data := load_images(tmp_path, manifest), split)
+        numbers = [int(name[2:-4]) for name in data.names[split]]
         assert np.array_equal(images.pixels.permute(0, 2, 3, 1), PIXELS[numbers])
         assert images.labels.tolist() == LABELS[numbers].tolist()
     (root / "a/0.png").touch()

@@ -8,13 +8,13 @@ import torch
 from safetensors.torch import save_file
 from torch import nn
 
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.classifiers.fitting import choose_size
+from fuzzgan.classifiers.loading import load_model
+from fuzzgan.classifiers.settings import ModelSettings
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.target.fitting import choose_size
-from fuzzgan.target.loading import load_model
-from fuzzgan.target.settings import ModelSettings
-from fuzzgan.training.aim import Aim
-from fuzzgan.validity.kinship import related
+from fuzzgan.oracle.kinship import related
+from fuzzgan.searches.refereed.aim import Aim
 from tests import models
 from tests.targets import CPU, IMAGES, SHAPE, sizes, target_of
 

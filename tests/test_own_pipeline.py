@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 import fuzzgan
-from fuzzgan.settings import read_params
+from fuzzgan.core.settings import read_params
 from tests.making import ROOT
 from tests.projects import call, make_project, stages_run
 from tests.users import SMALL, write_user

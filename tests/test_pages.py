@@ -12,14 +12,14 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from fuzzgan.data.images import Images
-from fuzzgan.fuzzing.review import load_reviewed
-from fuzzgan.fuzzing.saving import save_suite
-from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.study.answers import read_answers
-from fuzzgan.study.design import draw_study
-from fuzzgan.web import faults
-from fuzzgan.web.faults import write_faults_page
-from fuzzgan.web.study import write_study_page
+from fuzzgan.paper.study.answers import read_answers
+from fuzzgan.paper.study.design import draw_study
+from fuzzgan.paper.study.page import write_study_page
+from fuzzgan.report import browser
+from fuzzgan.report.browser import write_faults_page
+from fuzzgan.suites.review import load_reviewed
+from fuzzgan.suites.saving import save_suite
+from fuzzgan.suites.suite import load_suite
 from tests.browsers import PHONE, download, fits_its_width, rate
 from tests.making import findings_of, stripes
 
@@ -171,7 +171,7 @@ def test_ten_thousand_tests_put_one_page_of_pictures_in_the_document(tmp_path, t
 
 
 def test_a_suite_too_large_to_embed_is_shown_from_its_folder(tmp_path, target, tab, monkeypatch):
-    monkeypatch.setattr(faults, "MAX_INLINE_BYTES", 100)
+    monkeypatch.setattr(browser, "MAX_INLINE_BYTES", 100)
     file, _ = browser_for(tmp_path, target, 6)
     assert drawn(tab(file)) == 6
     expect(tab(file.rename(tmp_path / "moved.html")).locator("#missing")).to_be_visible()

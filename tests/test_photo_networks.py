@@ -6,21 +6,20 @@ from safetensors.torch import load_file
 from torch import nn
 from torchvision.models import vgg11_bn
 
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.images import Images
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.networks.backbone import Backbone
-from fuzzgan.networks.discriminator import Discriminator
-from fuzzgan.networks.generator import Generator
-from fuzzgan.networks.judges import JUDGE_KINDS
-from fuzzgan.networks.layout import Layout
-from fuzzgan.networks.pretrained import pretrained_file
+from fuzzgan.networks.backbone import Backbone, pretrained_file
 from fuzzgan.networks.summary import describe
-from fuzzgan.networks.vgg import Vgg11
+from fuzzgan.networks.targets import Vgg11
 from fuzzgan.networks.weights import load_network, save_network
-from fuzzgan.params import check_params
-from fuzzgan.target.model import Target
-from fuzzgan.training.judge import build_judge
-from fuzzgan.validity.judge import Judge
+from fuzzgan.oracle.judge import Judge
+from fuzzgan.oracle.networks import JUDGE_KINDS
+from fuzzgan.oracle.training import build_judge
+from fuzzgan.paper.params import check_params
+from fuzzgan.searches.gan.discriminator import Discriminator
+from fuzzgan.searches.gan.encoders import Layout
+from fuzzgan.searches.gan.generator import Generator
 
 SHAPE = (3, 64, 64)
 
@@ -32,7 +31,7 @@ def test_vgg_has_torchvisions_convolutions_and_15_layers():
     network = Vgg11(SHAPE, 4, mean=0, std=1, width=64).eval()
     with torch.device("meta"):
         assert convolutions(network) == convolutions(vgg11_bn())
-    target = Target(network, network.layers, SHAPE)
+    target = WhiteBox(network, network.layers, SHAPE)
     # 2,752 in the convolutions, 1,472 in the pools, 512 and 4.
     assert (len(target.layers), target.neurons, target.classes) == (15, 4740, 4)
     seen = target.observe(torch.rand(2, *SHAPE))
@@ -88,7 +87,7 @@ def test_a_photo_judge_starts_from_its_backbone_and_needs_it_only_once(
     photo_data, photo_smoke, compute, tmp_path
 ):
     weights = Path(photo_smoke.referee.backbone.weights)
-    network = build_judge("referee", photo_data, photo_smoke.referee, weights, compute).eval()
+    network = build_judge("referee", photo_data, photo_smoke.referee, Path(), compute).eval()
     stem = network.backbone.model.stem[0].weight
     assert torch.equal(stem, load_file(weights)["stem.0.weight"])
     save_network(network, tmp_path / "judge.safetensors")
@@ -111,7 +110,7 @@ def test_bad_backbones_are_named(backbones, tmp_path):
     with pytest.raises(FuzzGANError, match="backbone resnet19"):
         Backbone("resnet19", 32)
     with pytest.raises(FuzzGANError, match="backbone test_resnet"):
-        Backbone("test_resnet", 32).load(Path(backbones["test_vit"]["weights"]))
+        Backbone("test_resnet", 32).load(backbones["test_vit"]["weights"], Path())
     with pytest.raises(FuzzGANError, match=r"(?s)gone\.safetensors.*the cure"):
         pretrained_file("gone.safetensors", tmp_path, "the cure")
 

@@ -17,10 +17,10 @@ import yaml
 
 from benchmarks.speed import __main__ as bench
 from benchmarks.speed import loop, race, timing, training
-from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.networks.targets import LeNet1
 from fuzzgan.networks.weights import fingerprint, load_network
-from fuzzgan.target.model import Target
+from fuzzgan.suites.suite import load_suite
 from tests.browsers import download, rate
 from tests.making import ROOT, checksums, idx_files, write_mirror
 from tests.projects import call, contents, environment, make_project, stages_run
@@ -104,7 +104,7 @@ def test_the_default_never_touches_lsun_and_says_that_it_was_not_run(finished):
 def test_a_saved_suite_fails_the_saved_target(finished, compute, method):
     folder = finished / ARTIFACTS / f"suite-{method}"
     network = load_network(LeNet1, finished / ARTIFACTS / "weights/target.safetensors", compute)
-    suite, target = load_suite(folder), Target(network, ["logits"], network.shape)
+    suite, target = load_suite(folder), WhiteBox(network, ["logits"], network.shape)
     assert suite.summary["target_fingerprint"] == fingerprint(network)
     assert len(suite.tests) > 0
     assert target.predict(suite.tests.pixels).tolist() == suite.predicted.tolist()
@@ -122,9 +122,9 @@ def test_the_command_gives_the_pipelines_suite(project):
 
 def test_a_second_repro_does_nothing_and_report_edits_retrain_nothing(project):
     assert stages_run(call(project, "dvc repro")) == set()
-    with (project / "fuzzgan/report/templates/subject.md.jinja").open("a") as template:
+    with (project / "fuzzgan/paper/report/templates/subject.md.jinja").open("a") as template:
         template.write("More.\n")
-    assert stages_run(call(project, "dvc repro")) == {"report@mnist-smoke"}
+    assert stages_run(call(project, "dvc repro")) == {"check", "report@mnist-smoke", "summary"}
 
 
 def test_the_study_from_the_first_click_to_the_table(project, tab):
@@ -229,7 +229,7 @@ def test_two_experiments_at_once_share_the_data_and_disturb_nothing(project, fin
 def test_a_queued_sweep_runs_each_value_with_the_code_as_it_was_queued(project, finished):
     shutil.rmtree(project.parent / "mirror")
     call(project, "dvc exp run --queue -n sweep -S mnist.repair.real_images=30,31")
-    (project / "fuzzgan/errors.py").write_text("raise SystemExit('edited after queueing')")
+    (project / "fuzzgan/core/errors.py").write_text("raise SystemExit('edited after queueing')")
     output = call(project, "dvc exp run --run-all")
     assert stages_run(output) - {"summary"} == {"check", "repair@mnist-smoke", "report@mnist-smoke"}
     assert contents(project) == contents(finished)

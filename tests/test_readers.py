@@ -16,19 +16,18 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from numpy.lib import format as npy
 
-from fuzzgan.data.selection import select_all
-from fuzzgan.data.settings import ReadingSettings
-from fuzzgan.data.wheel import to_idx
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.fuzzing.review import load_reviewed
-from fuzzgan.fuzzing.samples import Samples, load_samples, save_samples
-from fuzzgan.fuzzing.saving import save_suite
-from fuzzgan.fuzzing.suite import load_suite
-from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.settings import read_params
+from fuzzgan.downloads.wheel import to_idx
+from fuzzgan.networks.targets import LeNet1
 from fuzzgan.networks.weights import load_network, save_network
-from fuzzgan.params import check_params
-from fuzzgan.settings import read_params
-from fuzzgan.study.answers import read_answers
+from fuzzgan.paper.params import check_params
+from fuzzgan.paper.study.answers import read_answers
+from fuzzgan.reading.selection import ReadingSettings, select_all
+from fuzzgan.scoring.samples import Samples, load_samples, save_samples
+from fuzzgan.suites.review import load_reviewed
+from fuzzgan.suites.saving import save_suite
+from fuzzgan.suites.suite import load_suite
 from fuzzgan.training import checkpoint
 from tests.making import ROOT, decoded, encoded, findings_of
 from tests.test_study import CLEAN, KEY

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from benchmarks.referee import describe_share, read_ratings
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.core.errors import FuzzGANError
 
 TABLE = (
     "ID,Expected,ASS 1,ASS 2\na,5,Digit 5,Digit 5\nb,5,Digit 5,Not a digit\nc,3,Digit 3,Digit 3\n"

@@ -1,7 +1,7 @@
-"""A run and its suite in format 1, as version 0.1.0 wrote them from synthetic stripes.
+"""Runs and their suites in format 1, as version 0.1.0 wrote them from synthetic stripes.
 
-It was made in /project. That version read its model by the first of two heads, took the sigmoids
-for logits, and counted a channels-last layer by rows. The run keeps that reading.
+They were made in /project. That version read the model of drawings by the first of two heads, took
+the sigmoids for logits, and counted a channels-last layer by rows. The run keeps that reading.
 """
 
 import json
@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import fuzzgan
-from fuzzgan.fuzzing.suite import load_suite
+from fuzzgan.suites.suite import load_suite
 from tests.making import ROOT
 
 MODEL = fuzzgan.Model("net.py:Net", "net.safetensors")
@@ -20,8 +20,9 @@ LAYERS = {"conv": 5, "act": 12, "first": 3, "side": 60, "logits": 3}
 
 
 @pytest.fixture(autouse=True)
-def _unpacked(tmp_path, monkeypatch):
-    shutil.unpack_archive(ROOT / "tests/format-1.tar.xz", tmp_path / "moved", filter="data")
+def _unpacked(tmp_path, monkeypatch, request):
+    kind = "photos" if "photos" in request.node.name else "drawings"
+    shutil.unpack_archive(ROOT / f"tests/format-1-{kind}.tar.xz", tmp_path / "moved", filter="data")
     monkeypatch.chdir(tmp_path / "moved")
 
 
@@ -55,3 +56,18 @@ def test_an_altered_test_is_named_though_the_suite_has_one_digest():
     shutil.copy("run/suite/1/000001.png", "run/suite/2/000003.png")
     with pytest.raises(fuzzgan.FuzzGANError, match=r"altered.*2/000003\.png"):
         fuzzgan.replay("run/suite", MODEL)
+
+
+def test_a_run_of_photos_opens_with_every_command():
+    model = fuzzgan.Model("net.py:build", "net.safetensors")
+    replayed = fuzzgan.replay("run/suite", model)
+    assert (replayed.tests, replayed.accuracy, replayed.same_model) == (6, 0, True)
+    then = json.loads(Path("run/work/results/audit.json").read_text())["coverage"]["suite"]
+    now = fuzzgan.measure_coverage(model, "run/suite").criteria
+    assert {name: each.total for name, each in now.items()} == pytest.approx(
+        {name: each["total"] for name, each in then.items()}, rel=1e-3
+    )
+    more = load_suite(fuzzgan.fuzz("run", "more", count=1).suite)
+    assert (more.summary["image_shape"], more.sources[0][:4]) == ([3, 12, 12], "val/")
+    assert fuzzgan.replay("more", model).accuracy == 0
+    assert fuzzgan.retrain("run", "w.safetensors").tests == 6

@@ -3,10 +3,10 @@
 import pytest
 import torch
 
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.fuzzing.review import load_reviewed
-from fuzzgan.fuzzing.saving import save_suite
-from fuzzgan.fuzzing.suite import load_suite
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.suites.review import load_reviewed
+from fuzzgan.suites.saving import save_suite
+from fuzzgan.suites.suite import load_suite
 from tests.making import findings_of
 
 

@@ -1,11 +1,11 @@
 import pytest
 import yaml
 
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.networks.settings import LAYERS
-from fuzzgan.params import check_params
-from fuzzgan.report.published import PUBLISHED
-from fuzzgan.settings import BUDGETS, read_params
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.settings import BUDGETS, read_params
+from fuzzgan.networks.targets import LeNet1
+from fuzzgan.paper.params import check_params
+from fuzzgan.paper.report.published import PUBLISHED
 from tests.making import ROOT
 
 
@@ -66,7 +66,7 @@ def test_top_level_lambdas_override_a_method(smoke):
     assert smoke.paper.overridden(None, None) == smoke.paper
     overridden = smoke.refereed.overridden(0.0, 2.0)
     assert overridden.lambda1 == 0
-    assert overridden.lambda2_by_layer(LAYERS["lenet1"]) == [2.0] * 6
+    assert overridden.lambda2_by_layer(LeNet1.layers) == [2.0] * 6
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -7,19 +7,21 @@ import torch
 
 from benchmarks.speed import coverage, stopwatch, timing
 from benchmarks.speed.race import Course, payback
+from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.coverage.ranges import Ranges, measure_ranges
 from fuzzgan.data.images import Images
-from fuzzgan.evaluation.quality import Panel
-from fuzzgan.target.model import Target
-from fuzzgan.validity.distances import Radii
+from fuzzgan.oracle.distances import Radii
+from fuzzgan.scoring.scorer import Scorer
 from tests.making import Reads, reading_judge, scripted
 
 
 def test_the_race_counts_only_distinct_natural_confirmed_faults():
     """A fault, its copy, no error, one for each judge to doubt, an unnatural one, and a fault."""
     pixels = scripted([1, 1, 0, 1, 1, 0, 2], [0, 0, 0, 3, 0, 1, 0], [0, 0, 0, 0, 3, 1, 0])
-    target, real = Target(Reads(0, 3), ["logits"], (1, 3, 4)), scripted([0], [0], [0]).flatten(1)
-    course = Course(Panel(target, reading_judge(1), reading_judge(2), real / 255, Radii(1, 1.9), 9))
+    target, real = WhiteBox(Reads(0, 3), ["logits"], (1, 3, 4)), scripted([0], [0], [0]).flatten(1)
+    course = Course(
+        Scorer(target, reading_judge(1), reading_judge(2), real / 255, Radii(1, 1.9), 9)
+    )
     for _ in range(2):
         course.take(Images(pixels, torch.tensor([0, 0, 0, 0, 0, 1, 0])))
     assert (course.faults, course.candidates) == (2, 14)

@@ -7,13 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.images import Images
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.study.answers import read_answers
-from fuzzgan.study.design import Key, draw_study
-from fuzzgan.study.detector import detect
-from fuzzgan.study.scores import crossed_share, score_raters
-from fuzzgan.study.settings import DetectorSettings
+from fuzzgan.paper.study.answers import read_answers
+from fuzzgan.paper.study.design import Key, draw_study
+from fuzzgan.paper.study.detector import DetectorSettings, detect
+from fuzzgan.paper.study.scores import crossed_share, score_raters
 from tests.making import stripes
 
 KEY = Key("mnist-quick-s1", "refereed", ["a", "b", "c"], [0, 1, 2, 1], [True, False, True, False])

@@ -3,23 +3,23 @@ from dataclasses import replace
 import pytest
 import torch
 
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.images import Images, to_pixels
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.networks.judges import Referee
-from fuzzgan.networks.lenet import LeNet1
+from fuzzgan.networks.targets import LeNet1
 from fuzzgan.networks.weights import build, fingerprint
-from fuzzgan.target.model import Target
+from fuzzgan.oracle.health import score_judge
+from fuzzgan.oracle.judge import Judge
+from fuzzgan.oracle.networks import Referee
+from fuzzgan.oracle.training import train_judge
+from fuzzgan.paper.method import train_paper
+from fuzzgan.paper.snapshots import Snapshots, spaced_epochs
+from fuzzgan.searches.gan.adversary import build_gan
 from fuzzgan.training import loop
-from fuzzgan.training.adversary import build_gan
 from fuzzgan.training.batches import Batches
 from fuzzgan.training.checkpoint import resume, save
 from fuzzgan.training.classifier import accuracy, train_classifier
-from fuzzgan.training.judge import train_judge
-from fuzzgan.training.paper import train_paper
-from fuzzgan.training.snapshots import Snapshots, spaced_epochs
-from fuzzgan.training.steps import Descent
-from fuzzgan.validity.health import score_judge
-from fuzzgan.validity.judge import Judge
+from fuzzgan.training.descent import Descent
 from tests.trainers import TRAININGS, edited, outcome, trainers_for
 
 
@@ -102,7 +102,7 @@ def test_random_weights_start_at_the_datas_brightness(subject, compute, level):
     data, settings = subject
     plain = Images(torch.full_like(data.train.pixels[:4], level), data.train.labels[:4])
     network = build(LeNet1, compute, shape=data.shape, classes=3, mean=0.2, std=0.3)
-    target = Target(network.eval(), network.layers, data.shape)
+    target = WhiteBox(network.eval(), network.layers, data.shape)
     cold = edited(settings.paper, warm_start=False, epochs=1, lambda2=1)
     generator, _, _ = train_paper(
         replace(data, train=plain), target, None, settings.gan, cold, compute

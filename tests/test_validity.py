@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from fuzzgan.validity import distances, neighbourhood
-from fuzzgan.validity.distances import NearDuplicates, measure_radii
-from fuzzgan.validity.health import JudgeScore, collapse_problems, judge_problems
+from fuzzgan.oracle import distances, neighbourhood
+from fuzzgan.oracle.distances import NearDuplicates, measure_radii
+from fuzzgan.oracle.health import JudgeScore, collapse_problems, judge_problems
 
 
 def flat(pixels):

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
+from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.networks.targets import build_target
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.target.model import Target
-from fuzzgan.training.adversary import build_gan
-from fuzzgan.training.aim import Aim
+from fuzzgan.oracle.training import build_judge, train_judge
+from fuzzgan.paper.method import train_paper
+from fuzzgan.searches.gan.adversary import build_gan
+from fuzzgan.searches.gan.warm_start import warm_start
+from fuzzgan.searches.refereed.aim import Aim
+from fuzzgan.searches.refereed.training import train_refereed
 from fuzzgan.training.classifier import train_classifier
-from fuzzgan.training.judge import build_judge, train_judge
-from fuzzgan.training.paper import train_paper
-from fuzzgan.training.refereed import train_refereed
-from fuzzgan.training.warm_start import warm_start
 
 TRAININGS = ("classifier", "judge", "warm", "paper", "refereed")
 
@@ -37,12 +37,10 @@ def trainers_for(data, settings, target=None, steps=8):
 
     def target_on(compute):
         (network,) = frozen(build_target(data, settings.target, compute))
-        return target or Target(network, network.layers, data.shape)
+        return target or WhiteBox(network, network.layers, data.shape)
 
     def judge_on(name, compute):
-        chosen = getattr(settings, name)
-        weights = chosen.backbone and Path(chosen.backbone.weights)
-        return build_judge(name, data, chosen, weights, compute)
+        return build_judge(name, data, getattr(settings, name), Path(), compute)
 
     def classifier(compute):
         network, chosen = (
@@ -61,8 +59,7 @@ def trainers_for(data, settings, target=None, steps=8):
         chosen = edited(
             settings.warm_start, autoencoder_steps=steps // 4, adversarial_steps=steps * 3 // 4
         )
-        weights = chosen.photos and Path(chosen.photos.backbone.weights)
-        return warm_start(data, settings.gan, chosen, compute, weights)
+        return warm_start(data, settings.gan, chosen, compute)
 
     def paper(compute, snapshots=None):
         start, chosen = build_gan(data, settings.gan, compute), edited(settings.paper, **epochs)

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.speed import coverage, loop, race, scale, startup, training
 from benchmarks.speed.subjects import title_of
 from benchmarks.speed.timing import apart
-from fuzzgan.errors import guarded
+from fuzzgan.core.errors import guarded
 from fuzzgan.report.markdown import table
 
 # Images for measuring coverage, as multiples of --faults: of MNIST, and of a run.

@@ -11,21 +11,22 @@ import torch
 from dnn_tip import neuron_coverage as tip
 from torch import Tensor
 
-from benchmarks.speed.subjects import fuzzer_of, stage_of
+from benchmarks.speed.subjects import job_of
 from benchmarks.speed.timing import medians, shown, times
-from fuzzgan.compute import batches_of
-from fuzzgan.coverage.measure import make_criterion, measure
+from fuzzgan.classifiers.classifier import min_max
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.compute import batches_of
 from fuzzgan.coverage.ranges import Ranges
-from fuzzgan.coverage.settings import CRITERIA, CoverageSettings
+from fuzzgan.coverage.registry import CRITERIA, CoverageSettings, make_criterion, measure
 from fuzzgan.data.images import to_float
-from fuzzgan.target.model import Target, min_max
+from fuzzgan.steps.fuzz import TheFuzzer
 
 HEADER = ("Images", "Ours", "dnn-tip", "The forward pass alone", "Peak, ours", "Peak, dnn-tip")
 SHARED = [name for name in CRITERIA if name != "nlc"]
 
 
 def by_us(
-    target: Target, blocks: list[Tensor], settings: CoverageSettings, ranges: Ranges
+    target: WhiteBox, blocks: list[Tensor], settings: CoverageSettings, ranges: Ranges
 ) -> dict[str, float]:
     criteria = {str(n): make_criterion(n, target.layer_sizes, settings, ranges) for n in SHARED}
     return {name: covered.total for name, covered in measure(target, blocks, criteria).items()}
@@ -33,7 +34,7 @@ def by_us(
 
 @torch.no_grad()
 def by_dnn_tip(
-    target: Target, blocks: list[Tensor], settings: CoverageSettings, ranges: Ranges
+    target: WhiteBox, blocks: list[Tensor], settings: CoverageSettings, ranges: Ranges
 ) -> dict[str, float]:
     """Hooks keep each channel's means, and dnn-tip then takes them all. For CNNs alone."""
     means: dict[str, list[tuple[Tensor, Tensor]]] = {layer: [] for layer in target.layers}
@@ -66,7 +67,7 @@ def by_dnn_tip(
 
 
 def _contestants(run: Path | None, images: int) -> dict[str, Callable[[], object]]:
-    fuzzer = fuzzer_of(stage_of(run))
+    fuzzer = job_of(run).get(TheFuzzer)
     target, pixels = fuzzer.target, fuzzer.data.train.pixels
     # The same stretch again and again, so that the images themselves take no more memory.
     blocks = [pixels[: min(images - start, len(pixels), 1000)] for start in range(0, images, 1000)]

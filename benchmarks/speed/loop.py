@@ -5,28 +5,28 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.speed.subjects import fuzzer_of, stage_of, steering
+from benchmarks.speed.subjects import job_of, steering
 from benchmarks.speed.timing import medians, seconds_of, times
+from fuzzgan.core.compute import Compute
 from fuzzgan.coverage.neuron_coverage import NeuronCoverage
-from fuzzgan.fuzzing.loop import fuzz
-from fuzzgan.fuzzing.settings import FuzzSettings
-from fuzzgan.fuzzing.tracker import Tracker
-from fuzzgan.training.drafts import draw_clean
-from fuzzgan.workflow.fuzz import Fuzzer
-from fuzzgan.workflow.methods import load_edit
-from fuzzgan.workflow.warm import load_warm_start
+from fuzzgan.coverage.tracker import FuzzSettings, Tracker
+from fuzzgan.find import find
+from fuzzgan.oracle.oracle import Panel
+from fuzzgan.searches.refereed.search import draw_clean
+from fuzzgan.steps.fuzz import TheFuzzer
+from fuzzgan.steps.searches import TheEdit, TrainedEdit
 
 HEADER = ("Each attempt", "Faster than one at a time", "Against its bare passes")
 TURN_SECONDS = 2
 
 
-def _bare_passes(fuzzer: Fuzzer, size: int, error_share: float) -> Callable[[], None]:
+def _bare_passes(
+    edit: TrainedEdit, compute: Compute, size: int, error_share: float
+) -> Callable[[], None]:
     """One batch through each network, with no neuron watched and nothing filtered or kept."""
-    stage, target, referee = fuzzer.stage, fuzzer.target.network, fuzzer.referee.network
-    editor, aim = load_edit(stage, fuzzer.target, fuzzer.compute)
-    generator = None if fuzzer.method.seeds else load_warm_start(stage, fuzzer.compute)[0]
-    real, classes = fuzzer.data.train[:size].on(fuzzer.target.device)
-    compute = steering(fuzzer)
+    target, referee, generator = edit.target.network, edit.referee.network, edit.generator
+    editor, aim = edit.editor, edit.aim(None)
+    real, classes = edit.data.train[:size].on(edit.target.device)
 
     def objective(images: torch.Tensor) -> torch.Tensor:
         with compute.autocast():
@@ -42,19 +42,22 @@ def _bare_passes(fuzzer: Fuzzer, size: int, error_share: float) -> Callable[[], 
 
 
 def loop(run: Path | None) -> list[str]:
-    fuzzer = fuzzer_of(stage := stage_of(run))
-    method, limits = fuzzer.method, stage.settings("fuzz", FuzzSettings)
-    size = limits.batch_size
+    return job_of(run).call(_loop)
+
+
+def _loop(fuzz: FuzzSettings, fuzzer: TheFuzzer, edit: TheEdit) -> list[str]:
+    search, size = edit.search(fuzzer.criterion), fuzz.batch_size
+    oracle = Panel(fuzzer.referee, fuzzer.radii.distinct)
 
     def attempt(count: int, batch_size: int) -> None:
-        settings = limits.of_size(count, count).model_copy(update={"batch_size": batch_size})
+        settings = fuzz.of_size(count, count).model_copy(update={"batch_size": batch_size})
         criterion = NeuronCoverage(fuzzer.target.layer_sizes, fuzzer.coverage.threshold)
-        fuzz(method, fuzzer.referee, fuzzer.radius, Tracker(criterion, settings), progress=False)
+        find(search, oracle, Tracker(criterion, settings), progress=False)
 
     with fuzzer.compute.seeded():
-        sample = method.candidates(method.random_neurons(size))
+        sample = search.candidates(size)
         errors = (fuzzer.target.predict(sample.pixels) != sample.labels).double().mean().item()
-        bare = _bare_passes(fuzzer, size, errors)
+        bare = _bare_passes(edit, steering(edit.target, fuzzer.compute), size, errors)
         batches = max(2, round(TURN_SECONDS / seconds_of(bare)))
         count, singly = batches * size, batches * size // 8
         taken = medians(

@@ -9,26 +9,31 @@ from math import inf
 from pathlib import Path
 from typing import Self
 
-import torch
 from torch import Tensor
 
-from benchmarks.speed.subjects import fuzzer_of, stage_of, steering
+from benchmarks.speed.subjects import job_of, steering
 from benchmarks.speed.timing import medians, shown, times
-from fuzzgan.baselines.catalogue import Baseline, catalogue
-from fuzzgan.baselines.seeds import Bench
-from fuzzgan.compute import Compute
+from fuzzgan.core.compute import Compute
+from fuzzgan.core.files import read_json
+from fuzzgan.core.settings import default_params
+from fuzzgan.coverage.tracker import FuzzSettings
 from fuzzgan.data.images import Images
-from fuzzgan.evaluation.quality import Panel
-from fuzzgan.files import read_json
-from fuzzgan.fuzzing.methods import Method, Seeds, seeded_method
-from fuzzgan.fuzzing.settings import FuzzSettings
-from fuzzgan.params import BASES, check_params
-from fuzzgan.report.results import SOURCES
-from fuzzgan.settings import default_params
-from fuzzgan.validity.distances import NearDuplicates
-from fuzzgan.workflow.audit import assemble_panel
-from fuzzgan.workflow.methods import load_edit, usable_seeds
-from fuzzgan.workflow.stage import Stage
+from fuzzgan.oracle.distances import NearDuplicates
+from fuzzgan.oracle.oracle import Panel
+from fuzzgan.paper.comparison import faults_among
+from fuzzgan.paper.params import check_params
+from fuzzgan.paper.report.results import SOURCES
+from fuzzgan.params import BASES
+from fuzzgan.scoring.scorer import Scorer
+from fuzzgan.searches.baselines.baseline import Kit
+from fuzzgan.searches.baselines.registry import BASELINES
+from fuzzgan.searches.search import Search, Seeds, usable_seeds
+from fuzzgan.steps.audit import TheScorer
+from fuzzgan.steps.fuzz import TheFuzzer
+from fuzzgan.steps.inputs import About, Data
+from fuzzgan.steps.job import Job, Setting
+from fuzzgan.steps.models import Target
+from fuzzgan.steps.searches import TheEdit
 
 HEADER = ("Method", "Setting", "Candidates", "Time", "Against ours", "Training pays back at")
 FOOLBOX = ("fgsm", "pgd_l2", "pgd_linf")
@@ -43,24 +48,24 @@ MAX_SECONDS = 300
 class Entrant:
     name: str
     setting: str
-    method: Method
+    method: Search
 
 
 class Course:
     """The same filters for all, each asked only about what the cheaper ones have passed."""
 
-    def __init__(self, panel: Panel) -> None:
-        self.panel, self.bench = panel, Bench(panel.target, panel.referee, panel.radii.distinct)
-        self.duplicates = NearDuplicates(panel.radii.distinct)
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer, self.oracle = scorer, Panel(scorer.referee, scorer.radii.distinct)
+        self.duplicates = NearDuplicates(scorer.radii.distinct)
         self.found: list[Images] = []
         self.faults = self.candidates = 0
         self.seconds = inf
 
     def take(self, candidates: Images) -> None:
-        faults, points = self.bench.faults(candidates)
+        faults, points = faults_among(candidates, self.scorer.target, self.oracle)
         fit = ~self.duplicates.kept.holds(points)
-        fit[fit.clone()] = self.panel.natural.holds(points[fit])
-        fit[fit.clone()] = self.panel.auditor.passes(faults[fit])
+        fit[fit.clone()] = self.scorer.natural.holds(points[fit])
+        fit[fit.clone()] = self.scorer.auditor.passes(faults[fit])
         self.found.append(faults[fit][self.duplicates.keep(points[fit])])
         self.faults += len(self.found[-1])
         self.candidates += len(candidates)
@@ -70,14 +75,14 @@ class Course:
         """Seconds for each fault, up to the last that it found."""
         return self.seconds / max(self.faults, 1)
 
-    def run(self, method: Method, batch: int, faults: float, seconds: float) -> Self:
+    def run(self, method: Search, batch: int, faults: float, seconds: float) -> Self:
         """It gives up when a whole pass over its seeds has found nothing."""
         started, last_find, patience = time.perf_counter(), 0, inf
         if method.seeds:
             method.seeds.shuffle()
             patience = len(method.seeds.rows)
         while self.faults < faults and self.candidates - last_find < patience:
-            self.take(method.candidates(method.random_neurons(batch)))
+            self.take(method.candidates(batch))
             taken = time.perf_counter() - started
             if len(self.found[-1]):
                 last_find, self.seconds = self.candidates, taken
@@ -86,27 +91,35 @@ class Course:
         return self
 
 
-def _from_seeds(
-    bench: Bench, seeds: Seeds, compute: Compute, baseline: Baseline, strength: float
-) -> Method:
-    def draw(rows: Tensor, _neurons: Tensor, _cells: Tensor | None) -> Tensor:
-        with torch.enable_grad(), compute.autocast():
-            return baseline(*seeds.images[rows].on(bench.target.device), strength)
+class _InPrecision(Search):
+    def __init__(self, search: Search, compute: Compute) -> None:
+        super().__init__(search.target, search.seeds)
+        self.search, self.compute = search, compute
 
-    return Method(bench.target, draw, refereed=True, seeds=seeds)
+    def draw(self, starts: Tensor, neurons: Tensor, cells: Tensor | None) -> Tensor:
+        with self.compute.autocast():
+            return self.search.draw(starts, neurons, cells)
 
 
-def _baselines(stage: Stage, bench: Bench, seeds: Seeds, compute: Compute) -> Iterator[Entrant]:
+def _baselines(job: Job, scorer: Scorer, seeds: Seeds, compute: Compute) -> Iterator[Entrant]:
     """Each at every strength of its grid, with few steps and with more."""
-    base = BASES[stage.about_target()["recipe"]] if stage.is_own else stage.subject
-    subject = check_params(default_params() | {"subjects": [base], "budget": stage.budget})[base]
+    base = BASES.get(job.get(About).get("recipe"), job.subject)
+    chosen = {"subjects": [base], "budget": job.general.budget}
+    subject, target = check_params(default_params() | chosen)[base], job.get(Target)
     for steps in STEPS:
         settings = subject.baselines.model_copy(update={"steps": steps, "deephunter_tries": steps})
-        for name, baseline in catalogue(bench, subject.coverage.threshold, settings).items():
+        kit = Kit(
+            target.for_training(compute),
+            scorer.referee.network,
+            subject.coverage.threshold,
+            settings,
+        )
+        for name, kind in BASELINES.items():
+            baseline = kind(kit, seeds)
             stepwise = name not in ("affine", "fgsm")
-            for strength in getattr(settings.strengths, name) * (stepwise or steps == STEPS[0]):
+            for strength in settings.strengths[name] * (stepwise or steps == STEPS[0]):
                 setting = f"{strength:g}, {steps} steps" if stepwise else f"{strength:g}"
-                yield Entrant(name, setting, _from_seeds(bench, seeds, compute, baseline, strength))
+                yield Entrant(name, setting, _InPrecision(baseline.at(strength), compute))
 
 
 def _leaders(ranked: list[Entrant], names: int, settings: int) -> list[Entrant]:
@@ -117,12 +130,12 @@ def _leaders(ranked: list[Entrant], names: int, settings: int) -> list[Entrant]:
     return [entrant for best in each for entrant in best]
 
 
-def _finalists(entrants: Iterable[Entrant], panel: Panel, faults: int) -> list[Entrant]:
+def _finalists(entrants: Iterable[Entrant], scorer: Scorer, faults: int) -> list[Entrant]:
     """A short heat for all, and a longer one for the leaders."""
 
     def ranked(field: Iterable[Entrant], seconds: float) -> list[Entrant]:
         return sorted(
-            field, key=lambda e: Course(panel).run(e.method, HEAT_BATCH, faults, seconds).cost
+            field, key=lambda e: Course(scorer).run(e.method, HEAT_BATCH, faults, seconds).cost
         )
 
     leaders = _leaders(ranked(entrants, HEAT_SECONDS), names=3, settings=2)
@@ -134,38 +147,35 @@ def payback(training: float, ours: float, theirs: float) -> str:
     return f"{training / (theirs - ours):,.0f} faults" if theirs > ours else "never"
 
 
-def _spent(stage: Stage, *steps: str) -> float:
-    return sum(read_json(stage.at(step).timing)["seconds"] for step in steps)
+def _spent(job: Job, *steps: str) -> float:
+    return sum(read_json(job.timing(step))["seconds"] for step in steps)
 
 
 def race(run: Path | None, faults: int) -> tuple[list[list[str]], str]:
     """The table's rows, and a sentence on the fixed costs."""
-    fuzzer = fuzzer_of(stage := stage_of(run))
-    panel = assemble_panel(stage, data := fuzzer.data)
-    batch = stage.settings("fuzz", FuzzSettings).batch_size
-    pool = usable_seeds(data.validation + data.test, panel.target, panel.referee)
-    ours, courses = fuzzer.method, defaultdict[str, list[Course]](list)
-    compute = steering(fuzzer)
-    bench = Bench(panel.target.for_training(compute), panel.referee, panel.radii.distinct)
-    if ours.seeds:
-        ours = seeded_method(pool, *load_edit(stage, bench.target, compute))
+    job, courses = job_of(run), defaultdict[str, list[Course]](list)
+    fuzzer, edit, scorer, data = map(job.get, (TheFuzzer, TheEdit, TheScorer, Data))
+    batch = Setting("fuzz", FuzzSettings).value(job).batch_size
+    pool = usable_seeds(data.validation + data.test, scorer.target, scorer.referee)
+    ours = edit.search(fuzzer.criterion) if edit.generator else edit.of(pool)
+    compute = steering(scorer.target, fuzzer.compute)
 
     def final(entrant: Entrant) -> None:
-        courses[entrant.name].append(Course(panel).run(entrant.method, batch, faults, MAX_SECONDS))
+        courses[entrant.name].append(Course(scorer).run(entrant.method, batch, faults, MAX_SECONDS))
 
     def filters_alone() -> None:
-        course = Course(panel)
+        course = Course(scorer)
         found = sum(courses["refereed"][0].found, data.test[:0])
         for start in range(0, len(found), batch):
             course.take(found[start : start + batch])
 
     with fuzzer.compute.seeded():
-        Course(panel).run(ours, HEAT_BATCH, 1, 0)  # What is set up on first use is not timed.
-        others = _finalists(_baselines(stage, bench, pool, compute), panel, faults)
+        Course(scorer).run(ours, HEAT_BATCH, 1, 0)  # What is set up on first use is not timed.
+        others = _finalists(_baselines(job, scorer, pool, compute), scorer, faults)
         entrants = [Entrant("refereed", "", ours), *others]
         taken = medians({e.name: partial(final, e) for e in entrants} | {"floor": filters_alone})
     middle = {k: sorted(each, key=lambda c: c.cost)[len(each) // 2] for k, each in courses.items()}
-    training, our_cost = _spent(stage, "warm_start", "train_refereed"), middle["refereed"].cost
+    training, our_cost = _spent(job, "warm_start", "train_refereed"), middle["refereed"].cost
     rows = []
     for entrant in entrants:
         course = middle[entrant.name]
@@ -178,7 +188,7 @@ def race(run: Path | None, faults: int) -> tuple[list[list[str]], str]:
         rows.append([*described, *(against if entrant.setting else ["", ""])])
     floor = taken["floor"] / max(courses["refereed"][0].faults, 1)
     rows.append(["The filters alone", "", "", shown(floor * faults), times(floor / our_cost), ""])
-    judges = _spent(stage, "train_judge-referee", "train_judge-auditor", "calibrate")
+    judges = _spent(job, "train_judge-referee", "train_judge-auditor", "calibrate")
     return (
         rows,
         f"Our training took {shown(training)}, and the judges that all need {shown(judges)}.",

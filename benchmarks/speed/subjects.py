@@ -7,30 +7,23 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fuzzgan.compute import Compute
-from fuzzgan.coverage.settings import CoverageSettings
-from fuzzgan.workflow.fuzz import Fuzzer
-from fuzzgan.workflow.methods import for_steering
-from fuzzgan.workflow.runs import open_run
-from fuzzgan.workflow.stage import Stage
-from stages.runner import stage_for
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.compute import Compute
+from fuzzgan.steps.job import Job, Step
+from fuzzgan.steps.runs import open_run
+from stages.runner import job_for
 
 
-def stage_of(run: Path | None) -> Stage:
-    stage = open_run(run, {}, {}) if run else stage_for("bench", "mnist")
+def job_of(run: Path | None) -> Job:
+    job = open_run(run, {}, {}) if run else job_for("mnist")
     # The clock would not wait for a GPU.
-    stage.general = stage.general.model_copy(update={"device": "cpu"})
-    return stage.at("bench", "refereed")
+    general = job.general.model_copy(update={"device": "cpu"})
+    return replace(job, general=general, step=Step("bench", dict, "refereed"))
 
 
-def fuzzer_of(stage: Stage) -> Fuzzer:
-    return Fuzzer(stage, stage.settings("coverage", CoverageSettings))
-
-
-def steering(fuzzer: Fuzzer) -> Compute:
+def steering(target: WhiteBox, compute: Compute) -> Compute:
     """The precision in which our edit takes the target's gradients. Its rivals get the same."""
-    reduced = for_steering(fuzzer.stage, fuzzer.target, fuzzer.compute) is not fuzzer.target
-    return replace(fuzzer.compute, bfloat16=reduced)
+    return replace(compute, bfloat16=target.for_steering(compute) is not target)
 
 
 def title_of(run: Path | None) -> str:
@@ -38,9 +31,10 @@ def title_of(run: Path | None) -> str:
 
 
 @contextmanager
-def copy_of(stage: Stage) -> Iterator[Stage]:
-    """For steps that write. It is laid out as a run."""
+def copy_of(job: Job) -> Iterator[Job]:
+    """For steps that write."""
     with TemporaryDirectory() as name:
         left_out = shutil.ignore_patterns("data", "suite-*")
-        work = shutil.copytree(stage.folder, Path(name) / "work", ignore=left_out)
-        yield replace(stage, folder=work, run_folder=Path(name))
+        work = shutil.copytree(job.folders.work, Path(name) / "work", ignore=left_out)
+        folders = replace(job.folders, work=work, suite=work / "suite", report=work / "report")
+        yield replace(job, folders=folders, loaded={})

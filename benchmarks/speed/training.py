@@ -1,25 +1,23 @@
 """Each training's step, against the forward and backward passes in it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
 from benchmarks.speed.stopwatch import Stopwatch
-from benchmarks.speed.subjects import copy_of, stage_of
+from benchmarks.speed.subjects import copy_of, job_of
 from benchmarks.speed.timing import times
-from fuzzgan.settings import changed
+from fuzzgan.steps.inputs import Inspected, supplied
+from fuzzgan.steps.job import Job, Step
+from fuzzgan.steps.order import SEARCHING
 from fuzzgan.training import loop
-from fuzzgan.workflow.judges import is_supplied
-from fuzzgan.workflow.stage import Stage
-from fuzzgan.workflow.train_judge import train_judge_step
-from fuzzgan.workflow.train_refereed import train_refereed_step
-from fuzzgan.workflow.train_target import train_target_step
-from fuzzgan.workflow.warm_start import warm_start_step
-from stages import train_paper
+from stages.dvc_yaml import FOR_BUILT_IN
+from stages.runner import trains
 
 HEADER = ("Training", "A step", "Against its bare passes")
 SECONDS = 5
@@ -32,7 +30,7 @@ class _EnoughError(Exception):
     pass
 
 
-def _timed(stage: Stage, step: Callable[[Stage], None]) -> list[str]:
+def _timed(job: Job, step: Step) -> list[str]:
     stopwatch, marks = Stopwatch(), list[tuple[float, float]]()
 
     def marking(numbers: range, *_: object, **__: object) -> Iterator[int]:
@@ -48,7 +46,7 @@ def _timed(stage: Stage, step: Callable[[Stage], None]) -> list[str]:
         patch.object(loop, "save"),
         suppress(_EnoughError),
     ):
-        step(stage)
+        job.perform(step)
     length = max(1, (len(marks) - 2) // STRETCHES)  # The first step sets things up.
     spans = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(marks[1::length])]
     whole = median(seconds for seconds, _ in spans)
@@ -56,15 +54,12 @@ def _timed(stage: Stage, step: Callable[[Stage], None]) -> list[str]:
 
 
 def training(run: Path | None) -> list[list[str]]:
-    with copy_of(stage_of(run)) as stage:
-        judges = [name for name in ("referee", "auditor") if not is_supplied(stage, name)]
-        steps: dict[str, Callable[[Stage], None]] = dict.fromkeys(judges, train_judge_step)
-        steps["refereed"] = train_refereed_step
-        if stage.sections:
-            stage.sections = changed(stage.sections, {"warm_start.autoencoder_steps": 0})
-            steps |= {
-                "paper": train_paper.main,
-                "warm start": warm_start_step,
-                "target": train_target_step,
-            }
-        return [[name, *_timed(stage.at("bench", name), step)] for name, step in steps.items()]
+    with copy_of(job_of(run)) as job:
+        job = replace(job, changes={"warm_start.autoencoder_steps": 0})
+        steps = [s for s in (SEARCHING if run else FOR_BUILT_IN) if trains(s.work)]
+        return [
+            [step.label, *_timed(job, step)]
+            for step in steps
+            if step.name not in ("retrain", "warm_start" if run else "")
+            and not supplied(job.get(Inspected), step.variant)
+        ]

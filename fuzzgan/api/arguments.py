@@ -10,20 +10,20 @@ from typing import Any, Literal
 import torch
 from torch import nn
 
-from fuzzgan.data.settings import Interpolation
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.params import split_changes
-from fuzzgan.settings import (
+from fuzzgan.classifiers.loading import IN_MEMORY
+from fuzzgan.classifiers.settings import ChannelOrder
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.settings import (
     Budget,
     General,
     changed,
     default_params,
     general_settings,
+    split_changes,
     validate,
 )
-from fuzzgan.target.loading import IN_MEMORY
-from fuzzgan.target.settings import ChannelOrder
-from fuzzgan.torch_state import restoring_settings
+from fuzzgan.core.torch_state import restoring_settings
+from fuzzgan.data.pictures import Interpolation
 
 Place = str | PathLike[str]
 Places = Place | Sequence[Place]

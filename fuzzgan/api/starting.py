@@ -14,29 +14,26 @@ from fuzzgan.api.arguments import (
     entry_point,
     general_and_rest,
 )
-from fuzzgan.data.classes import ClassList, class_list
-from fuzzgan.data.own_store import stamp_of
-from fuzzgan.devices import choose_device
-from fuzzgan.errors import FuzzGANError, warn
-from fuzzgan.files import read_json, require_writable
+from fuzzgan.checking.settings import OwnSubject
+from fuzzgan.classifiers.adapter import UsersModel
+from fuzzgan.classifiers.stored import Code, answers
+from fuzzgan.core.errors import FuzzGANError, warn
+from fuzzgan.core.files import require_writable
+from fuzzgan.core.settings import BUILT_IN, Budget, at_budget, changed, default_params, validate
 from fuzzgan.networks.weights import fingerprint
-from fuzzgan.own.settings import OwnSubject
-from fuzzgan.params import check_params
-from fuzzgan.settings import (
-    Budget,
-    at_budget,
-    changed,
-    default_params,
-    validate,
-)
-from fuzzgan.web.faults import FAULTS_PAGE
-from fuzzgan.workflow.download import download_step
-from fuzzgan.workflow.inspect import Inspection, inspect, inspect_step
-from fuzzgan.workflow.own_models import answers
-from fuzzgan.workflow.prepare import prepare_step
-from fuzzgan.workflow.runs import RECORD, Step, perform_run, require_ours, stage_in
-from fuzzgan.workflow.stage import BUILT_IN, Stage
-from fuzzgan.workflow.train_target import train_target_step
+from fuzzgan.params import BuiltIn, built_in
+from fuzzgan.reading.classes import ClassList, class_list
+from fuzzgan.reading.decoding import stamp_of
+from fuzzgan.report.browser import FAULTS_PAGE
+from fuzzgan.steps.inputs import Data
+from fuzzgan.steps.inspect import Inspection, TheInspection, inspect, store_settings
+from fuzzgan.steps.job import Folders, Job, Step
+from fuzzgan.steps.judges import UsersReferee
+from fuzzgan.steps.machine import Machine
+from fuzzgan.steps.models import Target
+from fuzzgan.steps.order import REPORTING, SEARCHING, START_BUILT_IN, START_OWN
+from fuzzgan.steps.report import TheResults
+from fuzzgan.steps.runs import RECORD, job_in, perform_run, require_ours
 
 
 @dataclass(frozen=True)
@@ -91,15 +88,15 @@ def _inspect(
     referee: AnyModel | None,
     budget: Budget | None,
     settings: Settings,
-) -> tuple[Stage, Inspection]:
+) -> tuple[Job, Inspection]:
     general, changes = general_and_rest(budget, settings)
     fields, target = described(model)
     judge_fields, judge = (None, None) if referee is None else described(referee)
     names = None if classes is None else class_list(classes)
     fields |= {"data": fspath(data), "classes": names, "referee": judge_fields, "set": changes}
-    stage = stage_in(out, "own", general, Path())
-    stage.given = {k: v for k, v in {"target": target, "referee": judge}.items() if v is not None}
-    return stage, inspect(stage, validate(OwnSubject, fields), default_params())
+    job, subject = job_in(out, "own", general), validate(OwnSubject, fields)
+    code = Code(Path(), [], {"target": target, "referee": judge})
+    return job, inspect(subject, default_params(), general.budget, code, job.get(Machine))
 
 
 @entry_point
@@ -135,22 +132,21 @@ def check(
     )
 
 
-def _finished(stage: Stage, folder: Path) -> Run:
-    audit, suite = read_json(stage.result("audit")), stage.suite("refereed")
-    summary, wrong = read_json(suite / "summary.json"), stage.about_target().get("already_wrong")
+def _finished(folders: Folders, results: TheResults, machine: Machine) -> Run:
+    summary, wrong = results.suite.summary, results.target.get("already_wrong")
     return Run(
-        folder=folder,
-        suite=suite,
-        report=stage.report / "README.md",
-        browser=stage.report / FAULTS_PAGE,
+        folder=folders.work.parent,
+        suite=folders.suite,
+        report=folders.report / "README.md",
+        browser=folders.report / FAULTS_PAGE,
         start=summary["start"],
         tests=summary["tests"],
-        confirmed=audit["suite"]["confirmed"],
-        confirmed_share=audit["candidates"]["confirmed"],
+        confirmed=results.audit["suite"]["confirmed"],
+        confirmed_share=results.audit["candidates"]["confirmed"],
         already_wrong=None if wrong is None else len(wrong),
         problems=summary["problems"],
-        notes=stage.about_target().get("notes", []),
-        device=str(choose_device(stage.general.device)),
+        notes=results.target.get("notes", []),
+        device=str(machine.device),
     )
 
 
@@ -168,7 +164,7 @@ def run(
     """Check, train and fuzz, and write `out`/suite and `out`/report. Called again, it resumes."""
     require_ours(folder := Path(out))
     require_writable(folder / RECORD)
-    stage, inspection = _inspect(model, data, folder, classes, referee, budget, settings)
+    job, inspection = _inspect(model, data, folder, classes, referee, budget, settings)
     found = inspection.found
     warn(found.notes)
     networks = [network for network in (found.network, found.referee) if network is not None]
@@ -179,9 +175,17 @@ def run(
         (inspection.plan.recipe, inspection.plan.start),
     )
     answered = [row for network in networks for row in answers(network, found.sample[:4])]
-    first: Step = ("inspect", "", partial(inspect_step, inspection=inspection))
-    perform_run(stage, inspection.plan.settings.model_dump(), inputs, answered, [first])
-    return _finished(stage, folder)
+
+    def target(data: Data) -> UsersModel:
+        return UsersModel(found.network, [*found.target.taps, "logits"], data.shape)
+
+    # The models have just been built and checked.
+    job.provide(TheInspection, lambda: inspection)
+    job.provide(Target, target)
+    job.provide(UsersReferee, lambda: found.referee)
+    steps = [*START_OWN, *SEARCHING, *REPORTING]
+    perform_run(job, steps, inspection.plan.settings, inputs, answered)
+    return job.call(_finished, folders=job.folders)
 
 
 @entry_point
@@ -192,18 +196,11 @@ def run_subject(
     if subject not in BUILT_IN:
         raise FuzzGANError(f"The subject {subject!r} is not one of {', '.join(BUILT_IN)}.")
     general, changes = general_and_rest(budget, settings)
-    params = default_params()
-    params |= {"budget": general.budget, "subjects": [subject], "own": {}}
-    changes = {key.removeprefix(f"{subject}."): value for key, value in changes.items()}
-    params[subject] = changed(at_budget(params[subject], general.budget, subject), changes)
-    sections = check_params(params)[subject].model_dump()
-    steps: list[Step] = [
-        ("settings", "", lambda stage: stage.store_settings(sections)),
-        ("download", "", download_step),
-        ("prepare", "", prepare_step),
-        ("train_target", "", train_target_step),
-    ]
-    perform_run(
-        stage := stage_in(Path(out), subject, general, Path()), sections, subject, [], steps
-    )
-    return _finished(stage, Path(out))
+    usual = at_budget(default_params()[subject], general.budget, subject)
+    sections = changed(usual, {k.removeprefix(f"{subject}."): v for k, v in changes.items()})
+    pipelines = usual.keys() - BuiltIn.model_fields
+    chosen = built_in(BuiltIn, subject, {k: v for k, v in sections.items() if k not in pipelines})
+    steps = [Step("settings", partial(store_settings, chosen)), *START_BUILT_IN]
+    job = job_in(Path(out), subject, general)
+    perform_run(job, [*steps, *SEARCHING, *REPORTING], chosen, subject, [])
+    return job.call(_finished, folders=job.folders)

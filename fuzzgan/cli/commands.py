@@ -12,7 +12,7 @@ import yaml
 
 import fuzzgan
 from fuzzgan.cli.text import describe
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.core.errors import FuzzGANError
 
 INPUT_OPTIONS = ("weights", "weights_key", "output", "channel_order", "mean", "std", "size")
 DATA_OPTIONS = ("resize", "interpolation", "layers")

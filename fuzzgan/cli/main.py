@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from fuzzgan.cli.options import build_parser
-from fuzzgan.errors import guarded
+from fuzzgan.core.errors import guarded
 
 FAILED_GATE = 1
 CRASHED = 3

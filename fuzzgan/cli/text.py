@@ -7,7 +7,7 @@ from functools import singledispatch
 from tabulate import tabulate
 
 import fuzzgan
-from fuzzgan.errors import some
+from fuzzgan.core.errors import some
 from fuzzgan.report.markdown import covered, percent
 
 STARTS = {"generated": "generated images", "real": "real, held-out images"}

@@ -8,8 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.target.model import Observation
+from fuzzgan.classifiers.classifier import Observation
+from fuzzgan.core.errors import FuzzGANError
 
 # Aiming keeps some tens of bytes for each.
 MAX_GOALS = 100_000_000

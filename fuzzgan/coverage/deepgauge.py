@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from fuzzgan.classifiers.classifier import Observation
 from fuzzgan.coverage.criterion import CellCriterion
 from fuzzgan.coverage.ranges import Ranges
-from fuzzgan.target.model import Observation
 
 # The edit aims this far past a boundary, as a share of the neuron's range.
 OVERSHOOT = 0.05

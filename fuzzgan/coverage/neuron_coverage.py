@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
+from fuzzgan.classifiers.classifier import Observation
 from fuzzgan.coverage.criterion import CellCriterion
-from fuzzgan.target.model import Observation
 
 
 def activated(scaled_outputs: Tensor, threshold: float) -> Tensor:

@@ -7,9 +7,9 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from fuzzgan.classifiers.classifier import Observation
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.coverage.criterion import Criterion
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.target.model import Observation
 
 # Two gigabytes of covariances.
 MAX_PAIRS = 250_000_000

@@ -9,9 +9,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import write_bytes
-from fuzzgan.target.model import Observation
+from fuzzgan.classifiers.classifier import Observation
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.files import write_bytes
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Data sets: download, reading and splits. Images are uint8, (N, C, H, W)."""
+"""Labelled images, and the stores that hold them. Images are uint8, (N, C, H, W)."""

@@ -1,22 +1,22 @@
-"""IDX files, the format of MNIST and its relatives."""
+"""The header of an IDX file, and the names and checksums of MNIST's."""
 
-import gzip
-import re
+import hashlib
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-import numpy as np
+from fuzzgan.core.errors import FuzzGANError
 
-from fuzzgan.data.arrays import Stream, array_part
-from fuzzgan.data.listing import Listing, split_named
-from fuzzgan.errors import FuzzGANError
+FILES = {
+    "train_images": "train-images-idx3-ubyte",
+    "train_labels": "train-labels-idx1-ubyte",
+    "test_images": "t10k-images-idx3-ubyte",
+    "test_labels": "t10k-labels-idx1-ubyte",
+}
 
-IMAGES = re.compile(r"(.*)images([-.])idx[34](-ubyte)(\.gz)?")
-# No gzip file holds more bytes than this for each of its own.
-MAX_DEFLATION = 1032
+
+def matches(content: bytes, md5: str) -> bool:
+    """Checksums are of the decompressed bytes, because mirrors gzip them anew."""
+    return hashlib.md5(content, usedforsecurity=False).hexdigest() == md5
 
 
 def read_shape(file: IO[bytes], name: object) -> tuple[int, ...]:
@@ -26,37 +26,3 @@ def read_shape(file: IO[bytes], name: object) -> tuple[int, ...]:
     if magic[:3] != b"\0\0\x08" or not sizes or len(sizes) < 4 * magic[3]:
         raise FuzzGANError(f"{name} is not an IDX file of unsigned bytes.")
     return struct.unpack(f">{magic[3]}I", sizes)
-
-
-def _open(path: Path) -> Any:
-    return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
-
-
-def _stream(path: Path) -> Stream:
-    @contextmanager
-    def values() -> Iterator[IO[bytes]]:
-        with _open(path) as file:
-            read_shape(file, path)
-            yield file
-
-    max_bytes = path.stat().st_size * (MAX_DEFLATION if path.suffix == ".gz" else 1)
-    with _open(path) as file:
-        return Stream(path.name, read_shape(file, path), np.dtype(np.uint8), values, max_bytes)
-
-
-def image_files(folder: Path) -> list[Path]:
-    """One of each: torchvision leaves both the archive and the unpacked file."""
-    found = sorted((p for p in folder.iterdir() if IMAGES.fullmatch(p.name)), reverse=True)
-    by_stem = {p.name.removesuffix(".gz"): p for p in found if p.is_file() and p.name[0] != "."}
-    return sorted(by_stem.values())
-
-
-def list_idx(images: list[Path]) -> Listing:
-    parts = []
-    for path in images:
-        stem = IMAGES.sub(r"\1labels\2idx1\3", path.name)
-        labels = [p for end in ("", ".gz") if (p := path.with_name(stem + end)).is_file()]
-        if not labels:
-            raise FuzzGANError(f"{path} has no {stem} beside it.")
-        parts.append(array_part(split_named(path.name), _stream(path), _stream(labels[0])))
-    return Listing(parts, numbered=True)

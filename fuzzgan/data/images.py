@@ -1,17 +1,15 @@
 """Labelled images, and the one place where pixels change type."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import BytesIO
 
 import torch
 from PIL import Image
 from torch import Tensor
 
-from fuzzgan.data.settings import SplitSettings
-from fuzzgan.errors import FuzzGANError
-
 Shape = tuple[int, int, int]
+SPLITS = ("train", "validation", "test")
 STATISTICS_SAMPLE = 100_000
 
 
@@ -66,27 +64,18 @@ class Images:
 
 @dataclass(frozen=True)
 class Dataset:
+    """`names` are the images' own, by split, where they have any."""
+
     classes: list[str]
     train: Images
     validation: Images
     test: Images
+    names: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def shape(self) -> Shape:
         _, channels, height, width = self.train.pixels.shape
         return channels, height, width
-
-
-def split_sizes(split: SplitSettings, known: int, test: int) -> tuple[int, int, int]:
-    """Training and validation share the `known` images. A size of None takes all that is left."""
-    train, tested = split.train or max(known - split.validation, 1), split.test or test
-    if train + split.validation > known or tested > test:
-        raise FuzzGANError(
-            f"split asks for {train} training, {split.validation} validation and "
-            f"{tested} test images. There are {known} for the first two together, "
-            f"and {test} for the third."
-        )
-    return train, split.validation, tested
 
 
 def pixel_statistics(pixels: Tensor) -> tuple[float, float]:

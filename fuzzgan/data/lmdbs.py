@@ -9,7 +9,7 @@ from typing import Any
 
 import lmdb
 
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.core.errors import FuzzGANError
 
 
 @contextmanager

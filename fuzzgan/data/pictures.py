@@ -1,17 +1,17 @@
-"""One of a user's images, as the pixels that a person sees in it."""
+"""One image file or array, as the pixels that a person sees in it."""
 
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from fuzzgan.data.settings import Framing
+from fuzzgan.core.settings import Count, Section
 
 EXTENSIONS = (
     *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
@@ -29,6 +29,21 @@ DECODING_ERRORS = (
 )
 # The value of a white pixel, for values of a type that is not uint8.
 White = Callable[[np.dtype[Any]], float]
+
+
+Interpolation = Literal["nearest", "bilinear", "bicubic", "box", "hamming", "lanczos"]
+
+
+class Framing(Section):
+    """An image is scaled to a height and width, and the model's input is cut from its centre.
+
+    To `cover` or fit `within` them, it keeps its proportions. What is then missing is `fill`.
+    """
+
+    mode: Literal["stretch", "cover", "within"]
+    scaled: tuple[Count, Count]
+    interpolation: Interpolation = "bilinear"
+    fill: tuple[int, ...] = (0,)
 
 
 def is_deep(image: Image.Image) -> bool:

@@ -1,1 +1,1 @@
-"""Network definitions and their weight files."""
+"""Layers, backbones and weight files, and the paper's two targets."""

@@ -1,14 +1,38 @@
 """A timm model without its head, for images in [0, 1] of any size."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import torch
+from pydantic import Field
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.imaging.operations import resized
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.settings import Count, Section
+from fuzzgan.domains.operations import resized
+
+
+class BackboneSettings(Section):
+    model: str
+    weights: str
+    side: Annotated[Count, Field(ge=32)]
+
+
+REMEDY = "Offline, set that backbone's weights to the path of a local .safetensors file."
+
+
+def pretrained_file(weights: str, root: Path, remedy: str = REMEDY) -> Path:
+    """`weights` is a safetensors file, relative to `root`, or else a Hugging Face model."""
+    try:
+        if weights.endswith(".safetensors"):
+            (path := root / Path(weights).expanduser()).stat()
+            return path
+        from huggingface_hub import hf_hub_download  # Slow to import.
+
+        return Path(hf_hub_download(weights, "model.safetensors"))
+    except Exception as error:  # The hub's errors share no narrower base.
+        raise FuzzGANError(f"Cannot get the weights {weights}: {error}\n{remedy}") from error
 
 
 class Backbone(nn.Module):
@@ -47,9 +71,9 @@ class Backbone(nn.Module):
                 f"timm cannot make the backbone {self.label}: {error!s:.300}"
             ) from error
 
-    def load(self, weights: Path) -> None:
+    def load(self, weights: str, root: Path) -> None:
         """timm fits a transformer's positions to our side."""
-        overlay = {"file": str(weights), "custom_load": False}
+        overlay = {"file": str(pretrained_file(weights, root)), "custom_load": False}
         # With its own head: given another, timm lets missing weights pass in silence.
         with torch.random.fork_rng([]):
             pretrained = self._create(pretrained=True, pretrained_cfg_overlay=overlay)

@@ -10,9 +10,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
 from torch import nn
 
-from fuzzgan.compute import Compute
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import write_bytes
+from fuzzgan.core.compute import Compute
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.files import write_bytes
 
 
 def build[M: nn.Module](kind: type[M], compute: Compute, **arguments: Any) -> M:

@@ -1,1 +1,1 @@
-"""Markdown pages and figures, made from the stages' results."""
+"""A run's report and its fault browser."""

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from tabulate import tabulate
 
+from fuzzgan.coverage.registry import CRITERIA
+
 NOT_RUN = "not run"
 NOTHING = "n/a"
 MAX_NAMES = 8
@@ -48,8 +50,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def covered(value: float, criterion: str) -> str:
-    """NLC is no share."""
-    return f"{value:.4g}" if criterion == "nlc" else percent(value)
+    return percent(value) if CRITERIA[criterion].is_share else f"{value:.4g}"
 
 
 def stopped_at(limit: str) -> str:

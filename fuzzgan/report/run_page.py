@@ -6,17 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
-from matplotlib.figure import Figure
 from torch import Tensor
 
-from fuzzgan.files import write_bytes, write_json
-from fuzzgan.fuzzing.suite import Suite
-from fuzzgan.report.drawing import CONFUSIONS, Row, arrow, save_figure, sheet
+from fuzzgan.core.files import write_bytes, write_json
+from fuzzgan.core.spreadsheet import write_csv
+from fuzzgan.report.browser import write_faults_page
+from fuzzgan.report.sheets import CONFUSIONS, confusions_sheet, save_figure, suite_sheet
 from fuzzgan.report.templating import render
-from fuzzgan.spreadsheet import write_csv
-from fuzzgan.web.faults import write_faults_page
+from fuzzgan.suites.suite import Suite
 
 SHEET_PIXELS = 560
 
@@ -32,7 +29,7 @@ class RunResults:
     calibration: dict[str, Any]
     audit: dict[str, Any]
     suite: Suite
-    originals: list[Tensor]
+    originals: Tensor | None
 
     @property
     def classes(self) -> list[str]:
@@ -56,41 +53,15 @@ class RunResults:
         }
 
 
-def _drawn(results: RunResults, rows: list[int]) -> Tensor:
-    shuffled = np.random.default_rng(results.suite.summary["seed"]).permutation(rows)
-    return torch.from_numpy(shuffled).long()
-
-
-def _columns(results: RunResults) -> int:
-    return max(6, min(12, SHEET_PIXELS // results.suite.tests.pixels.shape[3]))
-
-
-def _faults_sheet(results: RunResults) -> Figure:
-    tests, names, rows = results.suite.tests, results.classes, list[Row]()
-    lines = _drawn(results, list(range(len(tests)))).split(_columns(results))
-    for line in lines[: 3 if results.originals else 6]:
-        captions = [arrow(names[tests.labels[i]], names[results.suite.predicted[i]]) for i in line]
-        if results.originals:
-            rows.append(("original", torch.stack([results.originals[i] for i in line]), []))
-        rows.append(("test" if results.originals else "", tests.pixels[line], captions))
-    return sheet(rows)
-
-
-def _confusions_sheet(results: RunResults) -> Figure:
-    rows = list[Row]()
-    for pair in results.audit["suite"]["confusions"][:CONFUSIONS]:
-        title = arrow(*(results.classes[pair[key]] for key in ("label", "predicted")))
-        shown = _drawn(results, pair["tests"])[: _columns(results)]
-        rows.append((f"{title} ({len(pair['tests'])})", results.suite.tests.pixels[shown], []))
-    return sheet(rows)
-
-
 def write_run_report(results: RunResults, folder: Path) -> None:
     (folder / "figures").mkdir(parents=True, exist_ok=True)
-    if results.suite.tests:
-        save_figure(_faults_sheet(results), folder / "figures" / "faults.png")
-        save_figure(_confusions_sheet(results), folder / "figures" / "confusions.png")
-    confirmed = {row for pair in results.audit["suite"]["confusions"] for row in pair["tests"]}
+    suite, pairs, originals = results.suite, results.audit["suite"]["confusions"], results.originals
+    if suite.tests:
+        across = max(6, min(12, SHEET_PIXELS // suite.tests.pixels.shape[3]))
+        faults = suite_sheet(suite, 6 if originals is None else 3, across, originals)
+        save_figure(faults, folder / "figures" / "faults.png")
+        save_figure(confusions_sheet(suite, pairs, across), folder / "figures" / "confusions.png")
+    confirmed = {row for pair in pairs for row in pair["tests"]}
     flags = [row in confirmed for row in range(len(results.suite.files))]
     write_csv(folder / "audit.csv", {"file": results.suite.files, "confirmed": flags})
     if (wrong := results.target.get("already_wrong")) is not None:

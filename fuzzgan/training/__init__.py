@@ -1,1 +1,1 @@
-"""Losses and training loops."""
+"""One training loop, for every network and device."""

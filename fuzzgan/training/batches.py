@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor
 
-from fuzzgan.compute import Compute
+from fuzzgan.core.compute import Compute
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.images import Images, to_float
-from fuzzgan.errors import FuzzGANError
 
 # Of a GPU's free memory. The networks need the rest.
 MAX_DEVICE_SHARE = 0.6

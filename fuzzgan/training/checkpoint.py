@@ -3,20 +3,25 @@
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from zipfile import ZipFile
 
 import torch
-from torch import nn
 
-from fuzzgan.compute import Compute
-from fuzzgan.errors import FuzzGANError
-from fuzzgan.files import write_bytes
-from fuzzgan.training.snapshots import Snapshots
-from fuzzgan.training.steps import Descent
+from fuzzgan.core.compute import Compute
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.files import write_bytes
 
 Curves = list[dict[str, float]]
-State = Sequence[nn.Module | Descent | Snapshots]
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> dict[str, Any]: ...
+
+    def load_state_dict(self, state: dict[str, Any], /) -> object: ...
+
+
+State = Sequence[Stateful]
 
 
 def save(compute: Compute, done: int, curves: Curves, state: State) -> None:

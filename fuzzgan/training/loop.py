@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from fuzzgan.compute import Compute
-from fuzzgan.errors import FuzzGANError
+from fuzzgan.core.compute import Compute
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.training.batches import Batches
 from fuzzgan.training.checkpoint import Curves, State, resume, save
+from fuzzgan.training.descent import Descent
 from fuzzgan.training.graphs import GraphedStep, Step
-from fuzzgan.training.steps import Descent
 
 CHECKPOINT_SECONDS = 15.0
 # A state that takes longer than this to write is saved less often, in proportion.

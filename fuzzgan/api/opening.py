@@ -1,0 +1,27 @@
+"""Opening a finished run."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from torch import nn
+
+from fuzzgan.api.arguments import Place, Settings, only
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.settings import General, split_changes
+from fuzzgan.steps.job import Job
+from fuzzgan.steps.runs import open_run
+
+
+def opened(
+    folder: Place,
+    model: nn.Module | str | None,
+    referee: nn.Module | str | None,
+    settings: Settings,
+    *sections: str,
+) -> Job:
+    """A finished run, in which `settings` may change the general keys and these `sections`."""
+    general, changes = split_changes(dict(settings or {}), General)
+    if trained := [key for key in general if key.startswith("lambda")]:
+        raise FuzzGANError(f"{trained[0]} cannot be set here: the run has trained with its own.")
+    job = open_run(Path(folder), general, {"target": model, "referee": referee})
+    return replace(job, changes=only(changes, *sections))

@@ -1,1 +1,0 @@
-"""Methods that start from real seed images, for comparison."""

@@ -1,0 +1,184 @@
+"""A user's model and data, loaded, fitted to each other and checked."""
+
+from dataclasses import dataclass
+from functools import partial
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from fuzzgan.checking.settings import OwnSubject, Policy
+from fuzzgan.classifiers import preflight
+from fuzzgan.classifiers.accuracy import CheckSettings, check_accuracy, settle_head
+from fuzzgan.classifiers.adapter import Adapter, UsersModel
+from fuzzgan.classifiers.fitting import choose_framing, choose_size, fit
+from fuzzgan.classifiers.formats.timm import published
+from fuzzgan.classifiers.heads import likely_heads
+from fuzzgan.classifiers.layers import find_layers
+from fuzzgan.classifiers.loading import load_model
+from fuzzgan.classifiers.settings import ModelSettings
+from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.core.compute import Compute
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.data.images import Images, Shape, to_float
+from fuzzgan.data.pictures import Framing
+from fuzzgan.networks.weights import fingerprint
+from fuzzgan.oracle.supplied import SuppliedJudge
+from fuzzgan.reading.decoding import decode_all
+from fuzzgan.reading.near_copies import near_copies
+from fuzzgan.reading.notes import data_notes, reading_notes
+from fuzzgan.reading.selection import Selection, select_all
+from fuzzgan.reading.splits import Splits, split_up
+
+PROBE_IMAGES = 4
+SIZE_SAMPLE = 50
+MAX_SAMPLE_BYTES = 500_000_000
+
+
+@dataclass(frozen=True)
+class Examination:
+    subject: OwnSubject
+    splits: Splits
+    framing: Framing
+    network: Adapter
+    weights_key: str | None
+    target: WhiteBox
+    referee: Adapter | None
+    sample: Images
+    accuracy: float
+    gflops: float
+    notes: list[str]
+
+    @property
+    def classes(self) -> list[str]:
+        return self.splits["train"].classes
+
+    @property
+    def smallest_class(self) -> int:
+        return int(np.bincount(self.splits["train"].labels, minlength=len(self.classes)).min())
+
+
+def fit_to(
+    settings: ModelSettings, model: nn.Module, images: Selection, device: torch.device
+) -> tuple[Adapter, Framing, Tensor]:
+    """The adapter and framing for these images, and a few of them to probe it with."""
+    sample = images[: 0 if settings.size and not published(settings, model) else SIZE_SAMPLE]
+    sizes = [size for _, size in sample.decode(lambda image: (image.height, image.width))]
+    framing = choose_framing(settings, model, size := choose_size(settings, model, sizes), sizes)
+    probe = to_float(decode_all(images[:PROBE_IMAGES], (3, *size), framing).pixels, device)
+    # Numbered labels may start at 1, or have gaps.
+    counts = len(images.classes), len(np.unique(images.labels)), len(images.classes) - 1
+    choose = partial(likely_heads, classes=counts, name=settings.output)
+    network = fit(settings, model, size, probe, choose)
+    preflight.check_outputs(network, probe)
+    return network, framing, probe
+
+
+def _referee(settings: ModelSettings, model: nn.Module, target: Adapter, probe: Tensor) -> Adapter:
+    """What the user has not said of it is as for the target."""
+    if fingerprint(model) == fingerprint(target.model):
+        raise FuzzGANError("It is the target itself, and would confirm none of its errors.")
+    usual = {} if published(settings, model) else target.preprocessing.model_dump()
+    keys = ("mean", "std", "channel_order")
+    inherited = {key: getattr(settings, key) or usual.get(key) for key in keys}
+    size = choose_size(settings, model, [target.preprocessing.size])
+    counts = target.classes, target.classes + 1
+    choose = partial(likely_heads, classes=counts, name=settings.output)
+    network = fit(settings.model_copy(update=inherited), model, size, probe, choose)
+    SuppliedJudge(network, target.classes)
+    preflight.check_outputs(network, probe)
+    preflight.check_gradients(network, probe)
+    return network
+
+
+def _model_notes(subject: OwnSubject, network: Adapter, target: WhiteBox) -> list[str]:
+    notes = []
+    usual = tuple(published(subject, network.model).get("input_size", ())[1:])
+    if usual and not subject.size and usual != network.preprocessing.size:
+        notes.append(
+            f"The images keep their own size. If you trained at timm's, give --size {usual[0]}."
+        )
+    if len(target.layers) == 1:
+        notes.append("The model has no inner modules to watch, so coverage counts only its logits.")
+    return notes
+
+
+def _decode_some(
+    splits: Splits, shape: Shape, framing: Framing, limits: CheckSettings
+) -> tuple[Splits, Images]:
+    """Held-out images first. Data so small that all is decoded also loses its near copies now."""
+    if (
+        len(every := splits.joined) > limits.decoded_images
+        or len(every) * prod(shape) > MAX_SAMPLE_BYTES
+    ):
+        mixed = splits["validation"] + splits["test"] + splits["train"]
+        return splits, decode_all(mixed[: max(limits.images, limits.min_images)], shape, framing)
+    copies = near_copies(splits, decoded := decode_all(every, shape, framing))
+    rows = np.roll(np.arange(len(every)), -len(splits["train"]))
+    kept = torch.from_numpy(rows[~np.isin(rows, list(copies))])
+    return splits.without(copies).require_enough(), decoded[kept]
+
+
+def _label_names(images: Selection) -> list[str]:
+    """What to put in another order. Names that only stand for numbered labels would not do."""
+    labels = {label for part in images.listing.parts for label in {*part.labels}}
+    if images.listing.numbered and not labels <= {*images.classes}:
+        numbers = images.labelled(None, len(images.classes)).classes
+        return numbers + [str(n) for n in range(len(numbers), len(images.classes))]
+    return images.classes
+
+
+def examine(
+    subject: OwnSubject, policy: Policy, root: Path, given: dict[str, Any], compute: Compute
+) -> Examination:
+    """`given` holds the "target" and "referee" that came as objects. Nothing is written."""
+    limits, device = policy.check, compute.device
+    images = select_all(root / Path(subject.data).expanduser(), subject.classes, policy.reading)
+    if len(images.classes) < 2:
+        raise FuzzGANError(
+            f"All the images in {images.path} have one label or folder, {images.classes[0]!r}, so "
+            "nothing gives their classes. Put them in a folder for each class, or give a CSV file."
+        )
+    loaded = load_model(subject, root, given.get("target"), device)
+    network, framing, probe = fit_to(subject, loaded.model, images.mixed(), device)
+    if network.classes != len(images.classes):
+        images = images.labelled(subject.classes, network.classes)
+    preflight.check_classes(network, images.classes)
+    splits, shape = split_up(images, policy.reading), network.preprocessing.shape
+    splits, decoded = _decode_some(splits, shape, framing, limits)
+    held_out = splits["validation"] + splits["test"]
+    preflight.check_gradients(network, probe)
+    gflops = preflight.gflops(network, probe)
+    affordable = min(limits.images, int(limits.gflops / max(gflops, 1e-9)))
+    sample = decoded[: max(min(affordable, len(held_out)), limits.min_images)]
+    notes, referee = loaded.notes + settle_head(network, sample), None
+    try:
+        accuracy = check_accuracy(network, sample, _label_names(images), limits)
+    except FuzzGANError as error:
+        raise FuzzGANError("\n".join([str(error), *notes, *reading_notes(images)])) from None
+    if subject.referee:
+        try:
+            judge = load_model(subject.referee, root, given.get("referee"), device)
+            referee = _referee(subject.referee, judge.model, network, probe)
+            notes += [f"Referee: {note}" for note in judge.notes + settle_head(referee, sample)]
+            check_accuracy(referee, sample, [*images.classes, "none"][: referee.classes], limits)
+        except FuzzGANError as error:
+            raise FuzzGANError(f"The referee (its options start --referee-): {error}") from error
+    target = UsersModel(network, find_layers(network, probe, subject.layers), shape)
+    notes += data_notes(images, splits) + _model_notes(subject, network, target)
+    return Examination(
+        subject=subject,
+        splits=splits,
+        framing=framing,
+        network=network,
+        weights_key=loaded.weights_key,
+        target=target,
+        referee=referee,
+        sample=sample,
+        accuracy=accuracy,
+        gflops=gflops,
+        notes=notes,
+    )

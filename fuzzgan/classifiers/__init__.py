@@ -1,0 +1,1 @@
+"""Classifier: the model under test, and how a user's becomes one."""

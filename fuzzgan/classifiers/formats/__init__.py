@@ -1,0 +1,1 @@
+"""The ways of naming a model. One file builds each."""

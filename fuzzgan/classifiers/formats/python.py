@@ -1,0 +1,62 @@
+"""file.py:name or package.module:name: a module, or a function that builds one."""
+
+import hashlib
+import importlib
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+
+from fuzzgan.classifiers.settings import Request
+from fuzzgan.core.errors import FuzzGANError
+
+_NEIGHBOURS: list[str] = []
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Two versions of a model may each have a file of one name. Neither may get the other's."""
+    for name in _NEIGHBOURS:
+        sys.modules.pop(name, None)
+    _NEIGHBOURS.clear()
+    # It stays on the path, for what the model imports as it runs.
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
+    known = set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in sys.modules.keys() - known:
+            file = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
+            if file.startswith(str(folder / name.partition(".")[0])):
+                _NEIGHBOURS.append(name)
+
+
+def _import(place: str, path: Path) -> Any:
+    if not place.endswith(".py"):
+        return importlib.import_module(place)
+    if not path.is_file():
+        raise FuzzGANError(f"There is no file {path}.")
+    name = f"{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    # Not through the loader: its cache misses an edit made within the same second.
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
+
+
+def from_python(request: Request) -> nn.Module | None:
+    place, _, name = (spec := request.settings.model).rpartition(":")
+    if not place or not name or name.endswith(".safetensors"):
+        return None
+    path = (request.root / Path(place).expanduser()).resolve()
+    with _importing_from(path.parent if place.endswith(".py") else request.root.resolve()):
+        named = reduce(getattr, name.split("."), _import(place, path))
+        model = named if isinstance(named, nn.Module) else named()
+    if not isinstance(model, nn.Module):
+        raise FuzzGANError(f"{spec} gives a {type(model).__name__}, not an nn.Module.")
+    return model

@@ -1,0 +1,42 @@
+"""timm:NAME."""
+
+from typing import Any
+
+import torch
+from torch import nn
+
+from fuzzgan.classifiers.settings import ModelSettings, Request
+from fuzzgan.classifiers.state import read_state
+from fuzzgan.core.errors import FuzzGANError
+
+
+def from_timm(request: Request) -> nn.Module | None:
+    """The weights say how many classes and channels it has."""
+    settings, weights = request.settings, request.weights
+    if (name := settings.model.removeprefix("timm:")) == settings.model:
+        return None
+    import timm  # It takes seconds.
+
+    described, options = timm.get_pretrained_cfg(name), dict[str, Any]()
+    if described is None:
+        raise FuzzGANError(f"timm has no model called {name}.")
+    if described.fixed_input_size and settings.size:
+        options["img_size"] = settings.size
+    if weights:
+        with torch.device("meta"):
+            outline = timm.create_model(name, **options)
+        state = read_state(weights, outline, settings.weights_key, request.usual_key).state
+        for option, layers, axis in (
+            ("num_classes", described.classifier, 0),
+            ("in_chans", described.first_conv, 1),
+        ):
+            layer = layers[0] if isinstance(layers, tuple) else layers
+            if f"{layer}.weight" in state:
+                options[option] = state[f"{layer}.weight"].shape[axis]
+    model: nn.Module = timm.create_model(name, pretrained=not weights, **options)
+    return model
+
+
+def published(settings: ModelSettings, model: nn.Module) -> dict[str, Any]:
+    """What timm says of the input, for a model that was asked of timm by name."""
+    return dict(getattr(model, "pretrained_cfg", {})) if settings.model.startswith("timm:") else {}

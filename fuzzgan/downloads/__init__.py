@@ -1,0 +1,1 @@
+"""Getting MNIST and LSUN."""

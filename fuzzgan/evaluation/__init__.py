@@ -1,1 +1,0 @@
-"""The measures behind each table and figure."""

@@ -1,0 +1,85 @@
+"""The loop that joins a search, its classifier and an oracle: the paper's Algorithm 1, in batches.
+
+A batch is aimed at the goals that were open when it began, and is then read in order. A
+candidate whose goal closed earlier in the batch is dropped without counting as an attempt.
+That is rejection sampling, so the suite has the distribution of the one-at-a-time algorithm.
+"""
+
+import torch
+from torch import Tensor
+from tqdm import tqdm
+
+from fuzzgan.core.compute import batch_size_for
+from fuzzgan.coverage.tracker import Tracker
+from fuzzgan.data.images import Images
+from fuzzgan.oracle.distances import NearDuplicates
+from fuzzgan.oracle.oracle import Oracle
+from fuzzgan.searches.search import Search
+from fuzzgan.suites.saving import Findings
+
+# Float32 sums change a little with the batch size. A closer call might not fail again.
+MIN_ERROR_MARGIN = 1e-3
+MIN_RELATIVE_MARGIN = 1e-5
+
+
+def _clear_errors(logits: Tensor, labels: Tensor) -> Tensor:
+    lead = logits.amax(1) - logits.gather(1, labels[:, None])[:, 0]
+    return lead > (MIN_RELATIVE_MARGIN * logits.abs().amax(1)).clamp_min(MIN_ERROR_MARGIN)
+
+
+def _spread(values: Tensor, rows: Tensor, size: int) -> Tensor:
+    """What is known of some `rows` of a batch, for all of it."""
+    return values.new_zeros(size).index_put_((rows,), values)
+
+
+def _try_batch(
+    search: Search, oracle: Oracle, tracker: Tracker, duplicates: NearDuplicates
+) -> tuple[list[Tensor], Images]:
+    """The columns of the batch's tests, and the finds that the oracle did not confirm."""
+    target, criterion = search.target, tracker.criterion
+    size = tracker.worth_drawing(min(tracker.settings.batch_size, batch_size_for(target.shape)))
+    goals = tracker.next_goals(size)
+    neurons, starts = goals // criterion.cells, search.starts(size)
+    batch = search.propose(starts, neurons, goals % criterion.cells)
+    (seen,) = target.watch(batch.pixels, [criterion.signed])
+    is_error = _clear_errors(logits := seen.logits.cpu(), batch.labels)
+    errors, place = is_error.nonzero()[:, 0], (is_error.cumsum(0) - 1).tolist()
+    opinion = oracle.screen(batch[errors])
+    confidence = _spread(opinion.confidence, errors, size)
+    with duplicates.sifting(opinion.points) as (unknown, take):
+        usable = _spread(opinion.passed & unknown, errors, size)
+        verdicts = oracle.confirm(batch[usable], confidence[usable])
+        confirmed, audited = (_spread(each, usable, size) for each in verdicts)
+        found, kept = tracker.read_in_order(
+            goals, criterion.read(seen), usable, confirmed, lambda row: take(place[row])
+        )
+    columns = (batch.pixels, batch.labels, starts, logits.argmax(1), neurons)
+    confidences = target.probabilities(logits).amax(1), confidence, audited
+    return [each[kept] for each in (*columns, *confidences)], batch[found & ~kept]
+
+
+@torch.no_grad()
+def find(search: Search, oracle: Oracle, tracker: Tracker, progress: bool = True) -> Findings:
+    """Tests are the target's errors that the oracle confirms, with no near-duplicates."""
+    duplicates = NearDuplicates(oracle.distinct_radius)
+    tests, doubted, stopped, total = [], [], None, tracker.settings.max_tests
+    with tqdm(total=total, desc="fuzz", unit=" tests", disable=not progress) as bar:
+        while not stopped:
+            columns, unconfirmed = _try_batch(search, oracle, tracker, duplicates)
+            tests.append(columns)
+            doubted.append((unconfirmed.pixels, unconfirmed.labels))
+            bar.update(tracker.tests - bar.n)
+            stopped = tracker.stop_reason()
+    pixels, labels, starts, predicted, neurons, sureness, confidence, audited = map(
+        torch.cat, zip(*tests, strict=True)
+    )
+    return Findings(
+        Images(pixels, labels),
+        *(starts, predicted, neurons, sureness, confidence, audited),
+        doubted=Images(*map(torch.cat, zip(*doubted, strict=True))),
+        attempts=tracker.attempts,
+        stopped=stopped,
+        coverage=tracker.of_suite.total(),
+        layer_coverage=tracker.of_suite.by_layer(),
+        uncovered=tracker.of_suite.uncovered_neurons(),
+    )

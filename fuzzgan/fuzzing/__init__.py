@@ -1,1 +1,0 @@
-"""Algorithm 1 and the suites that it makes."""

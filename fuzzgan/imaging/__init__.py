@@ -1,1 +1,0 @@
-"""Batched image operations on floats in [0, 1], (N, C, H, W)."""

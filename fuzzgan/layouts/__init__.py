@@ -1,0 +1,1 @@
+"""The ways in which people keep labelled images. One file lists each."""

@@ -1,0 +1,1 @@
+"""Oracle: whether a candidate still shows its class, and whether it is new."""

@@ -1,1 +1,0 @@
-"""A user's own model and data: checking them, and choosing a recipe."""

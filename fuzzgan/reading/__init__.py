@@ -1,0 +1,1 @@
+"""From a listing of a user's images to classes, splits and pixels."""

@@ -1,0 +1,42 @@
+"""The fault browser: one page for a suite."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from fuzzgan.coverage.registry import CRITERIA
+from fuzzgan.report.templating import inline, write_page
+from fuzzgan.suites.review import LIST_NAME
+from fuzzgan.suites.suite import Suite
+
+FAULTS_PAGE = "faults.html"
+# Of PNG files. A page with more would open slowly, so it shows the suite's own files.
+MAX_INLINE_BYTES = 30_000_000
+
+
+def _pictures(suite: Suite, folder: Path) -> dict[str, Any]:
+    paths = [suite.folder / file for file in suite.files]
+    if sum(path.stat().st_size for path in paths) <= MAX_INLINE_BYTES:
+        return {"images": [inline(path.read_bytes()) for path in paths]}
+    return {"folder": quote(Path(os.path.relpath(suite.folder, folder)).as_posix())}
+
+
+def write_faults_page(model: str, suite: Suite, folder: Path) -> None:
+    summary, manifest = suite.summary, suite.manifest
+    confidences = {
+        judge: [round(float(cell), 4) if cell else None for cell in manifest[f"{judge}_confidence"]]
+        for judge in ("target", "referee", "auditor")
+    }
+    about = ("id", "classes", "criterion", "coverage", "image_shape", "problems")
+    data = {
+        **{key: summary[key] for key in (*about, "layers", "layer_sizes", "layer_coverage")},
+        **{column: manifest[column] for column in ("file", "neuron", "source")},
+        **confidences,
+        "label": suite.tests.labels.tolist(),
+        "predicted": suite.predicted.tolist(),
+        "is_share": CRITERIA[summary["criterion"]].is_share,
+        "list_name": LIST_NAME,
+        **_pictures(suite, folder),
+    }
+    write_page("faults", f"Faults of {model}", data, folder / FAULTS_PAGE)

@@ -1,0 +1,1 @@
+"""The rates that reports give, taken alike for every search."""

@@ -1,0 +1,1 @@
+"""Search: what proposes candidates."""

@@ -1,0 +1,1 @@
+"""Searches from the literature, which change real images."""

@@ -1,0 +1,1 @@
+"""The conditional GAN that both generating searches start from."""

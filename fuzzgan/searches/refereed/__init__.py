@@ -1,0 +1,1 @@
+"""The default search: a learned, bounded edit of generated or real images."""

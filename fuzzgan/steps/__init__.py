@@ -1,0 +1,1 @@
+"""The steps of a run, which the pipeline, the command and the API share."""

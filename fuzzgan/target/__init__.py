@@ -1,1 +1,0 @@
-"""The classifier under test and its neurons."""

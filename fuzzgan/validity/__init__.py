@@ -1,1 +1,0 @@
-"""Whether a test is real: confirmed, distinct, natural."""

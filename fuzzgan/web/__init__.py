@@ -1,1 +1,0 @@
-"""Self-contained HTML pages, which work offline from a file."""

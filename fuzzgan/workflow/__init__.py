@@ -1,1 +1,0 @@
-"""The steps that the pipeline, the command and the API all run."""

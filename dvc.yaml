@@ -100,16 +100,16 @@ stages:
     cmd: python -m stages.fuzz ${item.subject} ${item.budget} ${item.variant}
     params: [cpu_bfloat16, cuda, device, '${item.subject}.coverage', '${item.subject}.fuzz',
       '${item.subject}.samples', '${item.subject}.split', '${item.subject}.validity', seed]
-    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
-      fuzzgan/find.py, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py, fuzzgan/paper/method.py,
-      fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
-      fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites,
-      fuzzgan/training, stages/fuzz.py, stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
-      'artifacts/${item.subject}-${item.budget}/results/calibrate.json', 'artifacts/${item.subject}-${item.budget}/results/train_${item.variant}.json',
-      'artifacts/${item.subject}-${item.budget}/results/train_target.json', 'artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors',
-      'artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors',
-      'artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors',
-      'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    deps: [fuzzgan/checking, fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data,
+      fuzzgan/domains, fuzzgan/find.py, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py,
+      fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/conditions,
+      fuzzgan/searches/gan, fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py,
+      fuzzgan/steps, fuzzgan/suites, fuzzgan/training, stages/fuzz.py, stages/runner.py, artifacts/checked.json,
+      'artifacts/${item.subject}-${item.budget}/data.json', 'artifacts/${item.subject}-${item.budget}/results/calibrate.json',
+      'artifacts/${item.subject}-${item.budget}/results/train_${item.variant}.json', 'artifacts/${item.subject}-${item.budget}/results/train_target.json',
+      'artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
     outs: ['artifacts/${item.subject}-${item.budget}/samples/ours/${item.variant}.safetensors',
       'artifacts/${item.subject}-${item.budget}/suite-${item.variant}']
   train_paper:
@@ -254,15 +254,15 @@ stages:
     cmd: python -m stages.retrain ${item.subject} ${item.budget} ${item.variant}
     params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, '${item.subject}.retrain',
       '${item.subject}.split', seed]
-    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage/criterion.py, fuzzgan/coverage/neuron_coverage.py,
-      fuzzgan/coverage/ranges.py, fuzzgan/data, fuzzgan/domains, fuzzgan/networks, fuzzgan/oracle,
-      fuzzgan/paper/inputs.py, fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/scoring/samples.py,
-      fuzzgan/searches/gan, fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py,
-      fuzzgan/steps/found.py, fuzzgan/steps/inputs.py, fuzzgan/steps/job.py, fuzzgan/steps/judges.py,
-      fuzzgan/steps/machine.py, fuzzgan/steps/models.py, fuzzgan/steps/searches.py, fuzzgan/steps/warm_start.py,
-      fuzzgan/suites/suite.py, fuzzgan/training, stages/retrain.py, stages/runner.py, artifacts/checked.json,
-      'artifacts/${item.subject}-${item.budget}/data.json', 'artifacts/${item.subject}-${item.budget}/samples/${item.variant}',
-      'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/networks, fuzzgan/oracle/distances.py, fuzzgan/oracle/judge.py, fuzzgan/oracle/neighbourhood.py,
+      fuzzgan/oracle/networks.py, fuzzgan/oracle/oracle.py, fuzzgan/oracle/supplied.py, fuzzgan/paper/inputs.py,
+      fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/scoring/samples.py, fuzzgan/searches/gan,
+      fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps/found.py,
+      fuzzgan/steps/inputs.py, fuzzgan/steps/job.py, fuzzgan/steps/judges.py, fuzzgan/steps/machine.py,
+      fuzzgan/steps/models.py, fuzzgan/steps/searches.py, fuzzgan/steps/warm_start.py, fuzzgan/suites/suite.py,
+      fuzzgan/training, stages/retrain.py, stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/samples/${item.variant}', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
     outs: ['artifacts/${item.subject}-${item.budget}/results/retrain-${item.variant}.json',
       'artifacts/${item.subject}-${item.budget}/retrained/${item.variant}']
   repair:
@@ -334,8 +334,9 @@ stages:
       deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/data, fuzzgan/domains, fuzzgan/networks,
         fuzzgan/oracle, fuzzgan/steps, stages/calibrate.py, stages/runner.py, artifacts/checked.json,
         'artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/inspect.json',
-        'artifacts/${key}-${budget}/settings/validity.json', 'artifacts/${key}-${budget}/weights/referee.safetensors']
-      outs: ['artifacts/${key}-${budget}/results/calibrate.json']
+        'artifacts/${key}-${budget}/settings/oracle.json', 'artifacts/${key}-${budget}/settings/validity.json',
+        'artifacts/${key}-${budget}/weights/referee.safetensors']
+      outs: ['artifacts/${key}-${budget}/results/calibrate.json', 'artifacts/${key}-${budget}/weights/oracle.safetensors']
   own_auditor:
     foreach: ${own}
     do:
@@ -384,19 +385,21 @@ stages:
     do:
       cmd: python -m stages.fuzz ${key} ${budget} refereed
       params: [cpu_bfloat16, cuda, device, seed]
-      deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data, fuzzgan/domains,
-        fuzzgan/find.py, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py, fuzzgan/paper/method.py,
-        fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
-        fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites,
-        fuzzgan/training, stages/fuzz.py, stages/runner.py, artifacts/checked.json, 'artifacts/${key}-${budget}/data.json',
-        'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/calibrate.json',
+      deps: [fuzzgan/checking, fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data,
+        fuzzgan/domains, fuzzgan/find.py, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py,
+        fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/conditions,
+        fuzzgan/searches/gan, fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py,
+        fuzzgan/steps, fuzzgan/suites, fuzzgan/training, stages/fuzz.py, stages/runner.py, artifacts/checked.json,
+        'artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/calibrate.json',
         'artifacts/${key}-${budget}/results/inspect.json', 'artifacts/${key}-${budget}/results/train_refereed.json',
-        'artifacts/${key}-${budget}/settings/coverage.json', 'artifacts/${key}-${budget}/settings/fuzz.json',
+        'artifacts/${key}-${budget}/settings/conditions.json', 'artifacts/${key}-${budget}/settings/coverage.json',
+        'artifacts/${key}-${budget}/settings/fuzz.json', 'artifacts/${key}-${budget}/settings/oracle.json',
         'artifacts/${key}-${budget}/settings/samples.json', 'artifacts/${key}-${budget}/settings/validity.json',
         'artifacts/${key}-${budget}/weights/auditor.safetensors', 'artifacts/${key}-${budget}/weights/clean_generator.safetensors',
-        'artifacts/${key}-${budget}/weights/ranges.safetensors', 'artifacts/${key}-${budget}/weights/referee.safetensors',
-        'artifacts/${key}-${budget}/weights/refereed.safetensors']
-      outs: ['artifacts/${key}-${budget}/samples/ours/refereed.safetensors', 'artifacts/${key}-${budget}/suite-refereed']
+        'artifacts/${key}-${budget}/weights/oracle.safetensors', 'artifacts/${key}-${budget}/weights/ranges.safetensors',
+        'artifacts/${key}-${budget}/weights/referee.safetensors', 'artifacts/${key}-${budget}/weights/refereed.safetensors']
+      outs: ['artifacts/${key}-${budget}/results/conditions.json', 'artifacts/${key}-${budget}/samples/ours/refereed.safetensors',
+        'artifacts/${key}-${budget}/suite-refereed']
   own_audit:
     foreach: ${own}
     do:
@@ -418,8 +421,9 @@ stages:
       cmd: python -m stages.run_report ${key} ${budget}
       deps: [fuzzgan, stages, artifacts/checked.json, 'artifacts/${key}-${budget}/data.json',
         'artifacts/${key}-${budget}/results/audit.json', 'artifacts/${key}-${budget}/results/calibrate.json',
-        'artifacts/${key}-${budget}/results/inspect.json', 'artifacts/${key}-${budget}/settings/auditor.json',
-        'artifacts/${key}-${budget}/settings/referee.json', 'artifacts/${key}-${budget}/suite-refereed']
+        'artifacts/${key}-${budget}/results/conditions.json', 'artifacts/${key}-${budget}/results/inspect.json',
+        'artifacts/${key}-${budget}/settings/auditor.json', 'artifacts/${key}-${budget}/settings/referee.json',
+        'artifacts/${key}-${budget}/suite-refereed']
       outs:
       - reports/${key}-${budget}/README.md: {cache: false}
       - reports/${key}-${budget}/already_wrong.csv: {cache: false}

@@ -461,6 +461,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     held_out_share: 0.3      # Cut from data that has no held-out split.
     validation_share: 0.67   # Of held-out images in one split: these may be edited into tests.
     max_train: 100000        # Larger splits are sampled, each class in proportion.
+    max_train_unused: 2000   # The same for the search by conditions, which trains on none.
     max_held_out: 10000      # For each of validation and test.
     white: null              # Where pixels are not bytes. null: worked out from the brightest.
 
@@ -476,7 +477,8 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     recipe: auto            # auto: drawings or photos. Drawings are grey, no larger than this,
     max_drawing_side: 48
     min_paper_share: 0.25   # and at least this much of most of them is plain, dark or light paper.
-    start: auto             # auto: generated for drawings with min_class_images, else real.
+    search: auto            # auto: conditions for photos, and the trained edit for drawings.
+    start: auto             # Of the edit. auto: generated for drawings with min_class_images.
     min_class_images: 1000  # Training images in the smallest class.
 
   effort:   # A costlier image than `gflops` scales the counts in `floors` down, as far as those.
@@ -484,13 +486,49 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     gflops_per_megapixel: 60   # Stands for the cost of the edit itself.
     cells: {drawings: 7, photos: 8}   # Of the edit's fields, along an image's longer side,
     max_cell_pixels: 14               # or more where they would be larger than this.
+    bound_sides: {drawings: 28, photos: 224}   # For which bounds in pixels are given.
     floors: {refereed.steps: 80, fuzz.max_attempts: 1600, samples.candidates: 150,
       samples.tests: 60, coverage.range_images: 1000, retrain.images: 1500}
 
   # Takes the place of a judge's backbone that is of the target's family.
   spare_backbone: {model: resnet18.a1_in1k, weights: timm/resnet18.a1_in1k, side: 96}
 
+  both:   # The search by named conditions. See docs/conditions.md.
+    conditions:
+      only: null   # Names, to try no others.
+      own: []      # Yours, as file.py:name.
+      sample_per_photo: {smoke: 1, quick: 7, full: 33}    # Queries for the fair sample,
+      max_sample: {smoke: 50, quick: 300, full: 2000}     # of this many photos a condition at most.
+      queries_per_photo: {smoke: 2, quick: 14, full: 100}   # For the search, with its shrinking.
+      minutes: null
+      shrink: true
+      tries_after_doubt: 2   # Further faults of a photo that the oracle may be shown.
+      sure_weight: 3         # What a photo is worth beyond 1 if the model is sure of it,
+      coverage_weight: 0.3   # and if it reaches the most uncovered neurons.
+      learner:
+        rivals: 4          # Classes whose distance from the label is followed.
+        interaction: 0.15  # Variance that moves do not explain by adding up, against a photo's own.
+        fragility: 0.3     # Variance of the factor by which a photo is hit harder by every move.
+        pair_prior: 6      # Queries before a pair of classes has an effect of its own.
+        boldness: 1.3      # A factor on every doubt, because effects have heavier tails.
+    oracle:
+      kind: auto   # auto: your referee, a stock model for ImageNet, else a head. Or head, or none.
+      backbone:
+        {model: vit_small_patch14_dinov2.lvd142m, weights: timm/vit_small_patch14_dinov2.lvd142m, side: 126}
+      stock:
+        {model: convnext_tiny.fb_in22k_ft_in1k, weights: timm/convnext_tiny.fb_in22k_ft_in1k, side: 224}
+      spare:       # For a target of the stock model's family. The stock model is the backbone's.
+        model: vit_small_patch16_224.augreg_in21k_ft_in1k
+        weights: timm/vit_small_patch16_224.augreg_in21k_ft_in1k
+        side: 224
+      images: {smoke: 100, quick: 600, full: 2000}   # On which a head is fitted.
+      min_class_images: 5   # In half of the classes, or there is no head.
+      min_lift: 0.4         # A head must get this share of the way from chance to perfect.
+      keep: 0.8             # Of its probability for the label on the original.
+
   drawings:   # The settings of mnist, with these changes.
+    conditions:
+      bounds: {stroke: 0.5, slant: 15, turn: 12, size: 12, shift: 7, lift: 7}   # px are of 28.
     referee: {width: {smoke: 16, quick: 32, full: 32}, steps: {smoke: 500, quick: 5000, full: 20000},
       batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
     auditor: {width: {smoke: 16, quick: 32, full: 32}, steps: {smoke: 500, quick: 5000, full: 20000},
@@ -512,6 +550,10 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0005, images: 60000, repeats: 3}
 
   photos:   # The settings of lsun, with these changes.
+    conditions:
+      bounds:   # Pixels are of a side of 224, and are scaled for another.
+        {shadow: 40, tilt: 10, zoom: [0, 15], shift: 5, lift: 5, defocus: 1, shake: 5, exposure: 1,
+         warmth: 8, contrast: 30, saturation: 40, noise: 2, resolution: 50, jpeg: 40}
     referee: {mirror: false, steps: {smoke: 150, quick: 1400, full: 20000},
       backbone: {side: {smoke: 64, quick: 80, full: 128}}}
     auditor: {mirror: false, steps: {smoke: 80, quick: 500, full: 10000}}

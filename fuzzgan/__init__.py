@@ -10,14 +10,17 @@ if TYPE_CHECKING:
     from fuzzgan.api.arguments import Model
     from fuzzgan.api.fuzzing import Fuzzed, fuzz
     from fuzzgan.api.measuring import Coverage, measure_coverage
+    from fuzzgan.api.remaking import remake
     from fuzzgan.api.replaying import Replay, replay
     from fuzzgan.api.retraining import Repair, retrain
     from fuzzgan.api.starting import Check, Run, check, run, run_subject
     from fuzzgan.core.errors import FuzzGANError
+    from fuzzgan.domains.conditions import Condition
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Check",
+    "Condition",
     "Coverage",
     "FuzzGANError",
     "Fuzzed",
@@ -28,6 +31,7 @@ __all__ = [
     "check",
     "fuzz",
     "measure_coverage",
+    "remake",
     "replay",
     "retrain",
     "run",
@@ -38,6 +42,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'fuzzgan' has no attribute {name!r}")
-    parts = ("arguments", "replaying", "measuring", "fuzzing", "retraining", "starting")
-    modules = (import_module(f"fuzzgan.api.{part}") for part in parts)
+    parts = ("arguments", "replaying", "measuring", "fuzzing", "retraining", "starting", "remaking")
+    homes = ("domains.conditions", *(f"api.{part}" for part in parts))
+    modules = (import_module(f"fuzzgan.{home}") for home in homes)
     return next(getattr(module, name) for module in modules if hasattr(module, name))

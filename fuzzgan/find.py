@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
+from fuzzgan.classifiers.classifier import clear_errors
 from fuzzgan.core.compute import batch_size_for
 from fuzzgan.coverage.tracker import Tracker
 from fuzzgan.data.images import Images
@@ -16,15 +17,6 @@ from fuzzgan.oracle.distances import NearDuplicates
 from fuzzgan.oracle.oracle import Oracle
 from fuzzgan.searches.search import Search
 from fuzzgan.suites.saving import Findings
-
-# Float32 sums change a little with the batch size. A closer call might not fail again.
-MIN_ERROR_MARGIN = 1e-3
-MIN_RELATIVE_MARGIN = 1e-5
-
-
-def _clear_errors(logits: Tensor, labels: Tensor) -> Tensor:
-    lead = logits.amax(1) - logits.gather(1, labels[:, None])[:, 0]
-    return lead > (MIN_RELATIVE_MARGIN * logits.abs().amax(1)).clamp_min(MIN_ERROR_MARGIN)
 
 
 def _spread(values: Tensor, rows: Tensor, size: int) -> Tensor:
@@ -34,17 +26,19 @@ def _spread(values: Tensor, rows: Tensor, size: int) -> Tensor:
 
 def _try_batch(
     search: Search, oracle: Oracle, tracker: Tracker, duplicates: NearDuplicates
-) -> tuple[list[Tensor], Images]:
-    """The columns of the batch's tests, and the finds that the oracle did not confirm."""
+) -> tuple[list[Tensor], Images] | None:
+    """The columns of the batch's tests, and the finds that were not confirmed. None at the end."""
     target, criterion = search.target, tracker.criterion
     size = tracker.worth_drawing(min(tracker.settings.batch_size, batch_size_for(target.shape)))
-    goals = tracker.next_goals(size)
-    neurons, starts = goals // criterion.cells, search.starts(size)
+    goals, starts = tracker.next_goals(size), search.starts(size)
+    if not (size := len(starts)):
+        return None
+    neurons = (goals := goals[:size]) // criterion.cells
     batch = search.propose(starts, neurons, goals % criterion.cells)
     (seen,) = target.watch(batch.pixels, [criterion.signed])
-    is_error = _clear_errors(logits := seen.logits.cpu(), batch.labels)
+    is_error = clear_errors(logits := seen.logits.cpu(), batch.labels)
     errors, place = is_error.nonzero()[:, 0], (is_error.cumsum(0) - 1).tolist()
-    opinion = oracle.screen(batch[errors])
+    opinion = oracle.screen(batch[errors], starts[errors])
     confidence = _spread(opinion.confidence, errors, size)
     with duplicates.sifting(opinion.points) as (unknown, take):
         usable = _spread(opinion.passed & unknown, errors, size)
@@ -53,33 +47,56 @@ def _try_batch(
         found, kept = tracker.read_in_order(
             goals, criterion.read(seen), usable, confirmed, lambda row: take(place[row])
         )
+    search.learn(starts, found)
     columns = (batch.pixels, batch.labels, starts, logits.argmax(1), neurons)
     confidences = target.probabilities(logits).amax(1), confidence, audited
     return [each[kept] for each in (*columns, *confidences)], batch[found & ~kept]
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with what had been `found`."""
+
+    def __init__(self, found: Findings) -> None:
+        self.found = found
+
+
 @torch.no_grad()
 def find(search: Search, oracle: Oracle, tracker: Tracker, progress: bool = True) -> Findings:
     """Tests are the target's errors that the oracle confirms, with no near-duplicates."""
-    duplicates = NearDuplicates(oracle.distinct_radius)
-    tests, doubted, stopped, total = [], [], None, tracker.settings.max_tests
-    with tqdm(total=total, desc="fuzz", unit=" tests", disable=not progress) as bar:
-        while not stopped:
-            columns, unconfirmed = _try_batch(search, oracle, tracker, duplicates)
-            tests.append(columns)
-            doubted.append((unconfirmed.pixels, unconfirmed.labels))
-            bar.update(tracker.tests - bar.n)
-            stopped = tracker.stop_reason()
-    pixels, labels, starts, predicted, neurons, sureness, confidence, audited = map(
-        torch.cat, zip(*tests, strict=True)
-    )
-    return Findings(
-        Images(pixels, labels),
-        *(starts, predicted, neurons, sureness, confidence, audited),
-        doubted=Images(*map(torch.cat, zip(*doubted, strict=True))),
-        attempts=tracker.attempts,
-        stopped=stopped,
-        coverage=tracker.of_suite.total(),
-        layer_coverage=tracker.of_suite.by_layer(),
-        uncovered=tracker.of_suite.uncovered_neurons(),
-    )
+    duplicates, whole = NearDuplicates(oracle.distinct_radius), torch.empty(0, dtype=torch.long)
+    none = Images(torch.empty(0, *search.target.shape, dtype=torch.uint8), whole)
+    batches = [([none.pixels, *[whole] * 4, *[torch.empty(0)] * 3], none)]
+
+    def findings(stopped: str) -> Findings:
+        tests, doubted = zip(*batches, strict=True)
+        pixels, labels, starts, predicted, neurons, sureness, confidence, audited = map(
+            torch.cat, zip(*tests, strict=True)
+        )
+        return Findings(
+            Images(pixels, labels),
+            *(starts, predicted, neurons, sureness, confidence, audited),
+            doubted=Images(
+                *map(torch.cat, zip(*((d.pixels, d.labels) for d in doubted), strict=True))
+            ),
+            attempts=tracker.attempts,
+            stopped=stopped,
+            coverage=tracker.of_suite.total(),
+            layer_coverage=tracker.of_suite.by_layer(),
+            uncovered=tracker.of_suite.uncovered_neurons(),
+        )
+
+    shown = {
+        "total": tracker.settings.max_tests,
+        "unit": f" {search.unit}",
+        "disable": not progress,
+    }
+    try:
+        with tqdm(desc="fuzz", **shown) as bar:  # type: ignore[call-overload]
+            while batch := _try_batch(search, oracle, tracker, duplicates):
+                batches.append(batch)
+                bar.update(tracker.tests - bar.n)
+                if stopped := tracker.stop_reason():
+                    return findings(stopped)
+    except KeyboardInterrupt:
+        raise Interrupted(findings("interrupted")) from None
+    return findings("attempts")

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import create_model, model_validator
 
+from fuzzgan.checking.conditions import ConditionSettings
 from fuzzgan.checking.settings import OwnSubject, Policy, Recipe
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.settings import BUILT_IN, Section, at_budget, changed, validate
@@ -14,6 +15,7 @@ from fuzzgan.data.datasets import SplitSettings
 from fuzzgan.downloads.registry import DOWNLOADS, PREPARATIONS
 from fuzzgan.networks.targets import TARGETS, TargetSettings
 from fuzzgan.oracle.distances import ValiditySettings
+from fuzzgan.oracle.originals import OracleSettings
 from fuzzgan.oracle.training import JudgeSettings
 from fuzzgan.scoring.samples import SampleSettings
 from fuzzgan.searches.gan.settings import GanSettings, WarmStartSettings
@@ -43,6 +45,13 @@ class Fuzzing(Section):
         return self
 
 
+class Own(Fuzzing):
+    """A user's subject, which may be searched in either way."""
+
+    conditions: ConditionSettings
+    oracle: OracleSettings
+
+
 class BuiltIn(Fuzzing):
     """MNIST or LSUN, with a target that is trained here. See `built_in` for the first two."""
 
@@ -70,11 +79,14 @@ BASES: dict[Recipe, str] = {"drawings": "mnist", "photos": "lsun"}
 def own_sections(params: dict[str, Any], recipe: Recipe, budget: str) -> dict[str, Any]:
     base = at_budget(params[BASES[recipe]], budget, BASES[recipe])
     changes = at_budget(params["own_defaults"][recipe], budget, f"own_defaults.{recipe}")
-    return changed({name: base[name] for name in Fuzzing.model_fields}, changes)
+    shared = at_budget(params["own_defaults"]["both"], budget, "own_defaults.both")
+    return changed({name: base[name] for name in Fuzzing.model_fields} | shared, changes)
 
 
 def own_policy(params: dict[str, Any], budget: str, changes: dict[str, Any]) -> Policy:
-    defaults = {key: value for key, value in params["own_defaults"].items() if key not in BASES}
+    defaults = {
+        key: value for key, value in params["own_defaults"].items() if key not in (*BASES, "both")
+    }
     return validate(Policy, changed(at_budget(defaults, budget, "own_defaults"), changes))
 
 

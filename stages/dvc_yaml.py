@@ -13,7 +13,7 @@ from fuzzgan.core.files import write_bytes
 from fuzzgan.core.settings import BUILT_IN
 from fuzzgan.paper.inputs import GROUPS
 from fuzzgan.steps.job import File, Given, Job, Out, Setting, Step, Top, all_needs
-from fuzzgan.steps.order import REPORTING, SEARCHING, START_BUILT_IN, START_OWN
+from fuzzgan.steps.order import BY_CONDITIONS, REPORTING, SEARCHING, START_BUILT_IN, START_OWN
 from stages import (
     answers,
     baselines,
@@ -58,6 +58,9 @@ REPRODUCTION = [
 FOR_BUILT_IN = [*START_BUILT_IN, *SEARCHING, *REPRODUCTION]
 # The pipeline's report also writes a part of the first page.
 FOR_OWN = [*START_OWN, *SEARCHING, *REPORTING[:-1], Step("run_report", run_report.main)]
+FOR_CONDITIONS = {step.name: step.work for step in BY_CONDITIONS[:-1]} | {
+    "run_report": run_report.by_conditions
+}
 
 
 def imports(file: Path) -> set[Path]:
@@ -133,6 +136,9 @@ def _merged(lists: dict[str, list[str]]) -> list[str]:
 def _stage(steps: list[Step], job: Job, subject: str, arguments: str) -> dict[str, Any]:
     """`steps` are the variants of one script. `subject` is how DVC names the job's."""
     each = {step.variant: _declared(step, job) for step in steps}
+    if job.is_for("own") and (other := FOR_CONDITIONS.get(steps[0].name)):
+        for key, names in _declared(replace(steps[0], work=other), job).items():
+            each[steps[0].variant][key] += names
     params, deps, outs = (
         [
             name.replace(job.subject, subject)

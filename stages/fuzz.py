@@ -8,6 +8,7 @@ from fuzzgan.coverage.tracker import FuzzSettings
 from fuzzgan.paper.inputs import ThePaperGenerator
 from fuzzgan.paper.method import EveryError
 from fuzzgan.scoring.samples import SampleSettings, save_samples
+from fuzzgan.steps.conditions_search import break_photos
 from fuzzgan.steps.fuzz import SamplesOut, TheFuzzer, make_suite
 from fuzzgan.steps.job import Out
 from stages.runner import run
@@ -28,4 +29,4 @@ def paper_suite(
 
 
 if __name__ == "__main__":
-    run(make_suite, paper=paper_suite)
+    run(make_suite, conditions=break_photos, paper=paper_suite)

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fuzzgan.core.errors import FuzzGANError, guarded
+from fuzzgan.core.files import read_json, write_bytes
 from fuzzgan.core.settings import (
     BUDGETS,
     DistributedSettings,
@@ -63,8 +64,32 @@ def trains(work: Callable[..., None]) -> bool:
     return any("distributed.nodes" in getattr(need, "keys", ()) for need in all_needs(work))
 
 
-def run(work: Callable[..., None], **by_variant: Callable[..., None]) -> None:
-    """A stage that trains runs in as many processes as params.yaml asks for."""
+def _perform(job: Job, step: Step, conditions: Callable[..., None] | None) -> None:
+    """A user's subject has the stages of both searches. What its own does not write is empty."""
+    if not (job.is_for("own") and step.name != "inspect"):
+        return job.perform(step)
+    inspected = read_json(job.folders.work / "results" / "inspect.json")
+    job.perform(replace(step, work=conditions or _nothing) if "search" in inspected else step)
+    for need in (*all_needs(step.work), *all_needs(conditions or _nothing)):
+        is_ours = isinstance(need, Out) and not job.discards
+        if is_ours and not (path := need.value(replace(job, step=step))).exists():
+            write_bytes(path, b"")
+    return None
+
+
+def _nothing() -> None:
+    pass
+
+
+def run(
+    work: Callable[..., None],
+    conditions: Callable[..., None] | None = None,
+    **by_variant: Callable[..., None],
+) -> None:
+    """A stage that trains runs in as many processes as params.yaml asks for.
+
+    `conditions` takes the place of `work` for a subject that is searched by those.
+    """
     parser = ArgumentParser(description=sys.modules["__main__"].__doc__)
     parser.add_argument("subject")
     parser.add_argument("budget", nargs="?", choices=BUDGETS)
@@ -78,8 +103,8 @@ def run(work: Callable[..., None], **by_variant: Callable[..., None]) -> None:
             _relaunch(job.general.distributed, f"stages.{script.stem}")
         if under_torchrun() and os.environ["RANK"] != "0":
             with TemporaryDirectory() as discards:
-                replace(job, discards=Path(discards)).perform(step)
+                _perform(replace(job, discards=Path(discards)), step, conditions)
         else:
-            job.perform(step)
+            _perform(job, step, conditions)
 
     guarded(perform)

@@ -45,7 +45,7 @@ class Brighten(Search):
 
 
 class NotWhite(Oracle):
-    def screen(self, errors):
+    def screen(self, errors, starts):
         level = errors.pixels.float().mean((1, 2, 3)) / 255
         return Opinion(level < 0.6, 1 - level, level[:, None])
 

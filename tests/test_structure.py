@@ -25,6 +25,7 @@ ORDER = [
         "suites",
         "find",
         "scoring",
+        "checking/conditions",
         "checking/settings",
     ),
     *("params", "checking", "report", "steps"),

@@ -62,7 +62,9 @@ class Course:
         self.seconds = inf
 
     def take(self, candidates: Images) -> None:
-        faults, points = faults_among(candidates, self.scorer.target, self.oracle)
+        faults, points = faults_among(
+            candidates, candidates.labels, self.scorer.target, self.oracle
+        )
         fit = ~self.duplicates.kept.holds(points)
         fit[fit.clone()] = self.scorer.natural.holds(points[fit])
         fit[fit.clone()] = self.scorer.auditor.passes(faults[fit])

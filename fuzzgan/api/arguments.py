@@ -1,6 +1,6 @@
 """What the API's functions take, and how it becomes settings."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from os import PathLike, fspath
@@ -10,6 +10,7 @@ from typing import Any, Literal
 import torch
 from torch import nn
 
+from fuzzgan.checking.conditions import Choice
 from fuzzgan.classifiers.loading import IN_MEMORY
 from fuzzgan.classifiers.settings import ChannelOrder
 from fuzzgan.core.errors import FuzzGANError
@@ -56,6 +57,19 @@ class Model:
 
 
 AnyModel = Model | nn.Module | str
+# As for --conditions, or a fuzzgan.Condition, or a function of an image and a strength up to 1.
+Conditions = Choice | Sequence[Choice]
+
+
+def listed(conditions: Conditions) -> list[Choice]:
+    each = (
+        [conditions]
+        if isinstance(conditions, str) or not isinstance(conditions, Iterable)
+        else conditions
+    )
+    return [
+        p for c in each for p in (filter(str.strip, c.split(",")) if isinstance(c, str) else [c])
+    ]
 
 
 def entry_point[**P, R](function: Callable[P, R]) -> Callable[P, R]:

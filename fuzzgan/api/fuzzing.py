@@ -1,18 +1,22 @@
 """Another suite from a finished run."""
 
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from torch import nn
 
-from fuzzgan.api.arguments import Place, Settings, entry_point
-from fuzzgan.api.opening import opened
+from fuzzgan.api.arguments import Conditions, Place, Settings, entry_point, only
+from fuzzgan.api.opening import is_by_conditions, opened
+from fuzzgan.core.compute import Compute
 from fuzzgan.core.errors import FuzzGANError, warn
-from fuzzgan.core.files import atomic_folder, require_vacant, require_writable
+from fuzzgan.core.files import atomic_folder, read_json, require_vacant, require_writable
 from fuzzgan.coverage.tracker import FuzzSettings
+from fuzzgan.find import Interrupted, find
 from fuzzgan.report.browser import FAULTS_PAGE, write_faults_page
 from fuzzgan.scoring.samples import load_samples
+from fuzzgan.steps.conditions_search import TheBreaker
 from fuzzgan.steps.found import Audited, OurSamples
 from fuzzgan.steps.fuzz import TheFuzzer
 from fuzzgan.steps.job import Step
@@ -27,7 +31,7 @@ MAX_ATTEMPTS_EACH = 20
 
 @dataclass(frozen=True)
 class Fuzzed:
-    """`stopped` is the limit that ended the search: coverage, size, attempts or patience."""
+    """`stopped` is the limit that ended the search: coverage, size, attempts, patience, minutes."""
 
     suite: Path
     browser: Path
@@ -39,6 +43,33 @@ class Fuzzed:
     coverage: float
     problems: list[str]
     device: str
+
+
+def _fuzzed(out: Path, compute: Compute) -> Fuzzed:
+    summary = read_json(out / "summary.json")
+    return Fuzzed(
+        suite=out,
+        browser=out / FAULTS_PAGE,
+        confirmed=summary["tests"] * (summary.get("oracle") != "none"),
+        attempts=summary["candidates"],
+        device=str(compute.device),
+        **{key: summary[key] for key in ("tests", "stopped", "criterion", "coverage", "problems")},
+    )
+
+
+def _more_by_conditions(out: Path, count: int | None, breaker: TheBreaker) -> Fuzzed:
+    """Ctrl-C ends the search, and keeps what it found."""
+    search, tracker = breaker.search()
+    tracker.settings = tracker.settings.of_size(count or tracker.settings.max_tests, sys.maxsize)
+    try:
+        found = find(search, breaker.oracle, tracker)
+    except Interrupted as interruption:
+        found = interruption.found
+    with atomic_folder(out) as scratch:
+        breaker.save(scratch, search, found)
+        originals = list(breaker.pool.images.pixels[found.starts])
+        write_faults_page(breaker.about["name"], load_suite(scratch), scratch, originals)
+    return _fuzzed(out, breaker.machine)
 
 
 def _more(
@@ -55,25 +86,12 @@ def _more(
         found = fuzzer.find(search, fuzzer.panel(auditor), fuzz)
     health = {"score": audit["auditor"], "problems": audit["problems"]}
     with atomic_folder(out) as scratch:
-        problems = fuzzer.save(scratch, search, found, load_samples(samples).candidates, health)
+        fuzzer.save(scratch, search, found, load_samples(samples).candidates, health)
         write_faults_page(fuzzer.about["name"], load_suite(scratch), scratch)
-    return Fuzzed(
-        suite=out,
-        browser=out / FAULTS_PAGE,
-        tests=len(found.tests),
-        confirmed=len(found.tests),
-        attempts=found.attempts,
-        stopped=found.stopped,
-        criterion=fuzzer.coverage.criterion,
-        coverage=found.coverage,
-        problems=problems,
-        device=str(fuzzer.compute.device),
-    )
+    return _fuzzed(out, fuzzer.compute)
 
 
 def _limits_for(count: int, fuzz: FuzzSettings) -> dict[str, Any]:
-    if not 0 < count <= MAX_TESTS:
-        raise FuzzGANError(f"The count should be from 1 to {MAX_TESTS:,}, not {count}.")
     limits = fuzz.of_size(count, max(MAX_ATTEMPTS_EACH * count, fuzz.max_attempts)).model_dump()
     limits["patience"] = fuzz.patience or fuzz.max_attempts
     return {f"fuzz.{key}": value for key, value in limits.items()}
@@ -85,6 +103,8 @@ def fuzz(
     out: Place,
     *,
     count: int | None = None,
+    conditions: Conditions = (),
+    minutes: float | None = None,
     model: nn.Module | str | None = None,
     referee: nn.Module | str | None = None,
     settings: Settings = None,
@@ -92,14 +112,24 @@ def fuzz(
     """Make another suite, of up to `count` tests, with what a run has trained.
 
     Give `model` and `referee` again if they were objects, or if their code has moved. The weights
-    are always the run's own.
+    are always the run's own. `conditions` and `minutes` are for a run that searched by conditions.
     """
     require_vacant(Path(out))
     require_writable(Path(out))
-    job = opened(run, model, referee, settings, "fuzz", "coverage")
-    limits = {} if count is None else replace(job, changes={}).call(_limits_for, count=count)
-    job = replace(job, changes=limits | job.changes, step=Step("more", _more, "refereed"))
-    made = job.call(_more, out=Path(out))
+    if count is not None and not 0 < count <= MAX_TESTS:
+        raise FuzzGANError(f"The count should be from 1 to {MAX_TESTS:,}, not {count}.")
+    settings = {**(settings or {}), **({} if minutes is None else {"conditions.minutes": minutes})}
+    job = opened(
+        run, model, referee, settings, "fuzz", "coverage", "conditions", conditions=conditions
+    )
+    if is_by_conditions(job):
+        job = replace(job, changes={"conditions.sample_per_photo": 0} | job.changes)
+        made = job.call(_more_by_conditions, out=Path(out), count=count)
+    else:
+        only(job.changes, "fuzz", "coverage")
+        limits = {} if count is None else replace(job, changes={}).call(_limits_for, count=count)
+        job = replace(job, changes=limits | job.changes, step=Step("more", _more, "refereed"))
+        made = job.call(_more, out=Path(out))
     if count and made.tests < count:
         warn([f"Found only {made.tests:,} of {count:,} tests in {made.attempts:,} attempts."])
     return made

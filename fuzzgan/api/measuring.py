@@ -79,6 +79,11 @@ def _reference_framing(settings: ModelSettings, fitted: Fitted, suite: Suite) ->
     return choose_framing(sized, fitted.network.model, size, [])
 
 
+def _has_ranges(suite: Suite) -> bool:
+    """A search by conditions measures them only for a criterion that needs them."""
+    return suite.summary["format_version"] == 1 or (suite.folder / RANGES).exists()
+
+
 def _training_images(images: Selection) -> Selection:
     return (images.of_split("train") or images).mixed()
 
@@ -118,7 +123,12 @@ def measure_coverage(
         fitted = fit_to_suite(chosen, given, suite := load_suite(folder), compute.device)
         target, notes = _suites_target(fitted, suite, chosen.layers), fitted.notes
         same = fitted.same_weights and not fitted.changes
-        if same and target.layers == suite.summary["layers"] and not training:
+        if (
+            same
+            and target.layers == suite.summary["layers"]
+            and not training
+            and _has_ranges(suite)
+        ):
             ranges = Ranges.load(folder / RANGES)
         count, tested = len(suite.tests), iter(batches_of(suite.tests.pixels))
         framing = _reference_framing(chosen, fitted, suite)

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from torch import nn
 
-from fuzzgan.api.arguments import Place, Settings, only
+from fuzzgan.api.arguments import Conditions, Place, Settings, listed, only
+from fuzzgan.checking.conditions import read_choices
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.settings import General, split_changes
+from fuzzgan.steps.inputs import Inspected
 from fuzzgan.steps.job import Job
 from fuzzgan.steps.runs import open_run
 
@@ -18,10 +20,18 @@ def opened(
     referee: nn.Module | str | None,
     settings: Settings,
     *sections: str,
+    conditions: Conditions = (),
 ) -> Job:
     """A finished run, in which `settings` may change the general keys and these `sections`."""
     general, changes = split_changes(dict(settings or {}), General)
     if trained := [key for key in general if key.startswith("lambda")]:
         raise FuzzGANError(f"{trained[0]} cannot be set here: the run has trained with its own.")
-    job = open_run(Path(folder), general, {"target": model, "referee": referee})
-    return replace(job, changes=only(changes, *sections))
+    chosen, objects = read_choices(listed(conditions))
+    job = open_run(
+        Path(folder), general, {"target": model, "referee": referee, "conditions": objects}
+    )
+    return replace(job, changes=only(changes, *sections) | chosen)
+
+
+def is_by_conditions(job: Job) -> bool:
+    return bool(job.get(Inspected).get("search") == "conditions")

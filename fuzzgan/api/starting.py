@@ -1,6 +1,7 @@
 """Checking a model, and running on it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from os import fspath
 from pathlib import Path
@@ -8,15 +9,19 @@ from typing import Any
 
 from fuzzgan.api.arguments import (
     AnyModel,
+    Conditions,
     Place,
     Settings,
     described,
     entry_point,
     general_and_rest,
+    listed,
 )
+from fuzzgan.checking.conditions import read_choices
 from fuzzgan.checking.settings import OwnSubject
 from fuzzgan.classifiers.adapter import UsersModel
 from fuzzgan.classifiers.stored import Code, answers
+from fuzzgan.core.compute import Compute
 from fuzzgan.core.errors import FuzzGANError, warn
 from fuzzgan.core.files import require_writable
 from fuzzgan.core.settings import BUILT_IN, Budget, at_budget, changed, default_params, validate
@@ -25,20 +30,26 @@ from fuzzgan.params import BuiltIn, built_in
 from fuzzgan.reading.classes import ClassList, class_list
 from fuzzgan.reading.decoding import stamp_of
 from fuzzgan.report.browser import FAULTS_PAGE
+from fuzzgan.report.diagnosis_page import headline, metrics
+from fuzzgan.steps.conditions_report import TheDiagnosis
 from fuzzgan.steps.inputs import Data
 from fuzzgan.steps.inspect import Inspection, TheInspection, inspect, store_settings
 from fuzzgan.steps.job import Folders, Job, Step
 from fuzzgan.steps.judges import UsersReferee
 from fuzzgan.steps.machine import Machine
-from fuzzgan.steps.models import Target
-from fuzzgan.steps.order import REPORTING, SEARCHING, START_BUILT_IN, START_OWN
+from fuzzgan.steps.models import Target, UsersCode
+from fuzzgan.steps.order import BY_CONDITIONS, REPORTING, SEARCHING, START_BUILT_IN, START_OWN
 from fuzzgan.steps.report import TheResults
 from fuzzgan.steps.runs import RECORD, job_in, perform_run, require_ours
+from fuzzgan.suites.suite import Suite
 
 
 @dataclass(frozen=True)
 class Check:
-    """What a run would work with. `accuracy` is on `sample` held-out images."""
+    """What a run would work with. `accuracy` is on `sample` held-out images, if labelled.
+
+    `conditions` are at their bounds. They, and `oracle`, are for the search by conditions.
+    """
 
     classes: list[str]
     images: dict[str, int]
@@ -47,7 +58,7 @@ class Check:
     std: list[float]
     outputs: str
     layers: dict[str, int]
-    accuracy: float
+    accuracy: float | None
     sample: int
     recipe: str
     start: str
@@ -57,13 +68,18 @@ class Check:
     channel_order: str
     head: str
     device: str
+    search: str
+    conditions: list[str]
+    oracle: str | None
 
 
 @dataclass(frozen=True)
 class Run:
     """`confirmed` counts the suite's distinct, confirmed faults. Trust it if `problems` is empty.
 
-    `confirmed_share` is of unfiltered candidates. `already_wrong` counts held-out images.
+    `confirmed_share` is of unfiltered candidates, or of queries. `already_wrong` counts held-out
+    images. A search by conditions has a test for each photo that broke, of so many `photos`, and
+    says in its `finding` what broke them.
     """
 
     folder: Path
@@ -78,6 +94,9 @@ class Run:
     problems: list[str]
     notes: list[str]
     device: str
+    search: str = "edit"
+    photos: int | None = None
+    finding: str | None = None
 
 
 def _inspect(
@@ -86,16 +105,24 @@ def _inspect(
     out: Path,
     classes: ClassList | None,
     referee: AnyModel | None,
+    conditions: Conditions,
     budget: Budget | None,
     settings: Settings,
 ) -> tuple[Job, Inspection]:
     general, changes = general_and_rest(budget, settings)
+    chosen, objects = read_choices(listed(conditions))
     fields, target = described(model)
     judge_fields, judge = (None, None) if referee is None else described(referee)
     names = None if classes is None else class_list(classes)
-    fields |= {"data": fspath(data), "classes": names, "referee": judge_fields, "set": changes}
+    fields |= {
+        "data": fspath(data),
+        "classes": names,
+        "referee": judge_fields,
+        "set": changes | chosen,
+    }
     job, subject = job_in(out, "own", general), validate(OwnSubject, fields)
-    code = Code(Path(), [], {"target": target, "referee": judge})
+    code = Code(Path(), [Path()], {"target": target, "referee": judge, "conditions": objects})
+    job.provide(UsersCode, lambda: code)
     return job, inspect(subject, default_params(), general.budget, code, job.get(Machine))
 
 
@@ -106,10 +133,11 @@ def check(
     *,
     classes: ClassList | None = None,
     referee: AnyModel | None = None,
+    conditions: Conditions = (),
     settings: Settings = None,
 ) -> Check:
     """Try `model` on a sample of `data`. If it is unfit, FuzzGANError gives the likely cure."""
-    _, inspection = _inspect(model, data, Path(), classes, referee, None, settings)
+    _, inspection = _inspect(model, data, Path(), classes, referee, conditions, None, settings)
     found, plan, network = inspection.found, inspection.plan, inspection.found.network
     return Check(
         classes=found.classes,
@@ -121,33 +149,57 @@ def check(
         layers=found.target.sizes_by_layer,
         accuracy=found.accuracy,
         sample=len(found.sample),
-        recipe=plan.recipe,
+        recipe=found.recipe,
         start=plan.start,
         reason=plan.reason,
-        notes=found.notes,
+        notes=found.notes + plan.notes,
         framing=found.framing.model_dump(),
         channel_order=network.preprocessing.channel_order,
         head=network.head.name,
         device=str(found.target.device),
+        search=found.search,
+        conditions=inspection.chosen.get("conditions", []),
+        oracle=inspection.chosen.get("oracle", {}).get("kind"),
     )
 
 
-def _finished(folders: Folders, results: TheResults, machine: Machine) -> Run:
-    summary, wrong = results.suite.summary, results.target.get("already_wrong")
+def _result(
+    folders: Folders, suite: Suite, about: dict[str, Any], scores: dict[str, Any], machine: Compute
+) -> Run:
     return Run(
         folder=folders.work.parent,
         suite=folders.suite,
         report=folders.report / "README.md",
         browser=folders.report / FAULTS_PAGE,
-        start=summary["start"],
-        tests=summary["tests"],
-        confirmed=results.audit["suite"]["confirmed"],
-        confirmed_share=results.audit["candidates"]["confirmed"],
-        already_wrong=None if wrong is None else len(wrong),
-        problems=summary["problems"],
-        notes=results.target.get("notes", []),
+        start=suite.summary["start"],
+        tests=scores["tests"],
+        confirmed=scores["confirmed"],
+        confirmed_share=scores["confirmed_share"],
+        already_wrong=len(about["already_wrong"])
+        if about.get("labelled", "models" in about)
+        else None,
+        problems=suite.summary["problems"],
+        notes=about.get("notes", []),
         device=str(machine.device),
     )
+
+
+def _finished(folders: Folders, results: TheResults, machine: Machine) -> Run:
+    return _result(folders, results.suite, results.target, results.metrics(), machine)
+
+
+def _diagnosed(folders: Folders, found: TheDiagnosis, machine: Machine) -> Run:
+    result = _result(folders, found.suite, found.about, metrics(found), machine)
+    return replace(
+        result, search="conditions", photos=len(found.confidence), finding=headline(found)
+    )
+
+
+# Each search's steps, and what reads their result.
+WAYS: dict[str, tuple[list[Step], Callable[..., Run]]] = {
+    "edit": ([*SEARCHING, *REPORTING], _finished),
+    "conditions": (BY_CONDITIONS, _diagnosed),
+}
 
 
 @entry_point
@@ -158,21 +210,24 @@ def run(
     *,
     classes: ClassList | None = None,
     referee: AnyModel | None = None,
+    conditions: Conditions = (),
+    minutes: float | None = None,
     budget: Budget | None = None,
     settings: Settings = None,
 ) -> Run:
-    """Check, train and fuzz, and write `out`/suite and `out`/report. Called again, it resumes."""
+    """Check and search, and write `out`/suite and `out`/report. Called again, it resumes."""
     require_ours(folder := Path(out))
     require_writable(folder / RECORD)
-    job, inspection = _inspect(model, data, folder, classes, referee, budget, settings)
+    settings = {**(settings or {}), **({} if minutes is None else {"conditions.minutes": minutes})}
+    job, inspection = _inspect(model, data, folder, classes, referee, conditions, budget, settings)
     found = inspection.found
-    warn(found.notes)
+    warn(found.notes + inspection.plan.notes)
     networks = [network for network in (found.network, found.referee) if network is not None]
     inputs = (
         [(fingerprint(n.model), n.preprocessing, n.head.name) for n in networks],
         found.target.layers,
         stamp_of(found.splits, found.target.shape, found.framing),
-        (inspection.plan.recipe, inspection.plan.start),
+        (found.recipe, inspection.plan.start, inspection.chosen),
     )
     answered = [row for network in networks for row in answers(network, found.sample[:4])]
 
@@ -183,9 +238,9 @@ def run(
     job.provide(TheInspection, lambda: inspection)
     job.provide(Target, target)
     job.provide(UsersReferee, lambda: found.referee)
-    steps = [*START_OWN, *SEARCHING, *REPORTING]
-    perform_run(job, steps, inspection.plan.settings, inputs, answered)
-    return job.call(_finished, folders=job.folders)
+    steps, finished = WAYS[found.search]
+    perform_run(job, [*START_OWN, *steps], inspection.plan.settings, inputs, answered)
+    return job.call(finished, folders=job.folders)
 
 
 @entry_point

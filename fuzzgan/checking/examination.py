@@ -10,17 +10,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fuzzgan.checking.settings import OwnSubject, Policy
+from fuzzgan.checking.kinds import recipe_for, search_for
+from fuzzgan.checking.matching import match_classes
+from fuzzgan.checking.settings import OwnSubject, Policy, Recipe, SearchName
 from fuzzgan.classifiers import preflight
 from fuzzgan.classifiers.accuracy import CheckSettings, check_accuracy, settle_head
 from fuzzgan.classifiers.adapter import Adapter, UsersModel
 from fuzzgan.classifiers.fitting import choose_framing, choose_size, fit
 from fuzzgan.classifiers.formats.timm import published
-from fuzzgan.classifiers.heads import likely_heads
+from fuzzgan.classifiers.heads import likely_heads, only_head
 from fuzzgan.classifiers.layers import find_layers
 from fuzzgan.classifiers.loading import load_model
 from fuzzgan.classifiers.settings import ModelSettings
-from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.classifiers.white_box import WhiteBox, predict
 from fuzzgan.core.compute import Compute
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.images import Images, Shape, to_float
@@ -40,7 +42,12 @@ MAX_SAMPLE_BYTES = 500_000_000
 
 @dataclass(frozen=True)
 class Examination:
+    """`accuracy` is None for images without labels."""
+
     subject: OwnSubject
+    recipe: Recipe
+    search: SearchName
+    is_imagenet: bool
     splits: Splits
     framing: Framing
     network: Adapter
@@ -48,7 +55,7 @@ class Examination:
     target: WhiteBox
     referee: Adapter | None
     sample: Images
-    accuracy: float
+    accuracy: float | None
     gflops: float
     notes: list[str]
 
@@ -90,7 +97,6 @@ def _referee(settings: ModelSettings, model: nn.Module, target: Adapter, probe: 
     network = fit(settings.model_copy(update=inherited), model, size, probe, choose)
     SuppliedJudge(network, target.classes)
     preflight.check_outputs(network, probe)
-    preflight.check_gradients(network, probe)
     return network
 
 
@@ -131,38 +137,62 @@ def _label_names(images: Selection) -> list[str]:
     return images.classes
 
 
+def _select(path: Path, classes: list[str] | None, policy: Policy) -> Selection:
+    images = select_all(path, None, policy.reading, labelled=False)
+    return images.labelled(classes) if classes and images.listing.labelled else images
+
+
+def _require_classes(images: Selection, network: Adapter, trains: bool) -> None:
+    if len(images.classes) < 2 or (trains and len(np.unique(images.labels)) < 2):
+        raise FuzzGANError(
+            f"All the images in {images.path} have one label or none, so nothing gives their "
+            "classes. Put them in a folder for each class, or give a CSV file. To test them under "
+            "one label or none, give the model's --classes and --search conditions."
+        )
+    preflight.check_classes(network, images.classes)
+
+
 def examine(
     subject: OwnSubject, policy: Policy, root: Path, given: dict[str, Any], compute: Compute
 ) -> Examination:
     """`given` holds the "target" and "referee" that came as objects. Nothing is written."""
     limits, device = policy.check, compute.device
-    images = select_all(root / Path(subject.data).expanduser(), subject.classes, policy.reading)
-    if len(images.classes) < 2:
-        raise FuzzGANError(
-            f"All the images in {images.path} have one label or folder, {images.classes[0]!r}, so "
-            "nothing gives their classes. Put them in a folder for each class, or give a CSV file."
-        )
+    images = _select(root / Path(subject.data).expanduser(), subject.classes, policy)
     loaded = load_model(subject, root, given.get("target"), device)
     network, framing, probe = fit_to(subject, loaded.model, images.mixed(), device)
-    if network.classes != len(images.classes):
-        images = images.labelled(subject.classes, network.classes)
-    preflight.check_classes(network, images.classes)
-    splits, shape = split_up(images, policy.reading), network.preprocessing.shape
+    recipe = recipe_for(images, shape := network.preprocessing.shape, framing, policy.rule)
+    asked = any(str(key).startswith("conditions") for key in subject.set) or bool(
+        subject.conditions
+    )
+    trains = (search := search_for(recipe, policy.rule, asked)) == "edit"
+    is_stock = bool(published(subject, loaded.model)) and not subject.weights
+    matched = match_classes(images, subject.classes, network.classes, is_stock)
+    _require_classes(images := matched.images, network, trains)
+    splits = split_up(images, policy.reading, trains)
     splits, decoded = _decode_some(splits, shape, framing, limits)
     held_out = splits["validation"] + splits["test"]
-    preflight.check_gradients(network, probe)
+    preflight.check_not_quantised(network)
+    if trains:
+        preflight.check_gradients(network, probe)
     gflops = preflight.gflops(network, probe)
     affordable = min(limits.images, int(limits.gflops / max(gflops, 1e-9)))
     sample = decoded[: max(min(affordable, len(held_out)), limits.min_images)]
-    notes, referee = loaded.notes + settle_head(network, sample), None
-    try:
-        accuracy = check_accuracy(network, sample, _label_names(images), limits)
-    except FuzzGANError as error:
-        raise FuzzGANError("\n".join([str(error), *notes, *reading_notes(images)])) from None
+    notes, referee, accuracy = loaded.notes + [matched.note] * bool(matched.note), None, None
+    if not images.listing.labelled:
+        network.heads = [only_head(network.heads)]
+        sample = Images(sample.pixels, predict(network, sample.pixels))
+    else:
+        notes += settle_head(network, sample)
+        try:
+            accuracy = check_accuracy(network, sample, _label_names(images), limits)
+        except FuzzGANError as error:
+            raise FuzzGANError("\n".join([str(error), *notes, *reading_notes(images)])) from None
     if subject.referee:
         try:
             judge = load_model(subject.referee, root, given.get("referee"), device)
             referee = _referee(subject.referee, judge.model, network, probe)
+            if trains:
+                preflight.check_gradients(referee, probe)
             notes += [f"Referee: {note}" for note in judge.notes + settle_head(referee, sample)]
             check_accuracy(referee, sample, [*images.classes, "none"][: referee.classes], limits)
         except FuzzGANError as error:
@@ -171,6 +201,9 @@ def examine(
     notes += data_notes(images, splits) + _model_notes(subject, network, target)
     return Examination(
         subject=subject,
+        recipe=recipe,
+        search=search,
+        is_imagenet=matched.is_imagenet,
         splits=splits,
         framing=framing,
         network=network,

@@ -10,6 +10,7 @@ from fuzzgan.reading.selection import ReadingSettings
 
 Recipe = Literal["drawings", "photos"]
 Start = Literal["generated", "real"]
+SearchName = Literal["conditions", "edit"]
 
 
 class OwnSubject(ModelSettings):
@@ -19,11 +20,13 @@ class OwnSubject(ModelSettings):
     data: str
     classes: list[str] | None = None
     referee: ModelSettings | None = None
+    conditions: list[str] = []  # noqa: RUF012
     set: dict[str, Any] = {}  # noqa: RUF012
 
 
 class RuleSettings(Section):
     recipe: Literal["auto"] | Recipe
+    search: Literal["auto"] | SearchName
     start: Literal["auto"] | Start
     max_drawing_side: Count
     min_paper_share: Share
@@ -35,6 +38,7 @@ class EffortSettings(Section):
     gflops_per_megapixel: Weight
     cells: dict[Recipe, Count]
     max_cell_pixels: Count
+    bound_sides: dict[Recipe, Count]
     floors: dict[str, Count]
 
 

@@ -17,7 +17,7 @@ from fuzzgan.classifiers.heads import best_named, undecided
 from fuzzgan.classifiers.white_box import predict
 from fuzzgan.core.errors import FuzzGANError, some
 from fuzzgan.core.settings import Count, Positive, Section
-from fuzzgan.data.images import Images, to_float
+from fuzzgan.data.images import Images, is_grey, to_float
 
 IMAGENET = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 # For blue, green and red, as Caffe's and Keras's models take them.
@@ -128,7 +128,7 @@ def _other_order(predicted: Tensor, labels: Tensor, classes: Sequence[str]) -> C
     )
 
 
-def _lift(right: Tensor, labels: Tensor, classes: int) -> float:
+def lift(right: Tensor, labels: Tensor, classes: int) -> float:
     """From 0 at chance to 1. Each class counts alike, or naming the commonest would do."""
     recall = fmean(_share(right[labels == label]) for label in labels.unique())
     return (recall * classes - 1) / (classes - 1)
@@ -144,10 +144,10 @@ def _cure(
     """Advice, if another reading of the data suits the model better."""
     right, order = predicted == sample.labels, network.preprocessing.channel_order
     other = "bgr" if order == "rgb" else "rgb"
-    has_colour = not (sample.pixels == sample.pixels[:, :1]).all()
+    has_colour = not is_grey(sample.pixels)
 
     def helps(cure: Cure, gain: float, than: Tensor = right) -> bool:
-        is_usable = _lift(cure[0], sample.labels, len(classes)) > MIN_CURED_LIFT
+        is_usable = lift(cure[0], sample.labels, len(classes)) > MIN_CURED_LIFT
         return is_usable and _share(cure[0]) - _share(than) > gain and _beats(cure[0], than)
 
     if right.all() or settings.max_gain == 1:
@@ -165,7 +165,7 @@ def _cure(
                 cures[0] = cures[0][0], f"{cures[0][1]} If that is right: {reordered[1]}"
         cures += [cure for cure in trials if helps(cure, settings.max_gain)]
     best = max(cures, key=lambda cure: _share(cure[0]), default=(right, ""))
-    if has_colour and (cures or _lift(right, sample.labels, len(classes)) < MIN_CURED_LIFT):
+    if has_colour and (cures or lift(right, sample.labels, len(classes)) < MIN_CURED_LIFT):
         both = _other_normalisation(network, sample, other)
         best = both if helps(both, settings.max_gain, than=best[0]) else best
     return best[1]
@@ -177,7 +177,7 @@ def check_accuracy(
     """Refuses a model near chance, or one that another reading of the data suits better."""
     right = (predicted := predict(network, sample.pixels)) == sample.labels
     cure = _cure(network, sample, predicted, classes, settings)
-    near_chance = _lift(right, sample.labels, len(classes)) < settings.min_lift
+    near_chance = lift(right, sample.labels, len(classes)) < settings.min_lift
     if not cure and not near_chance:
         return _share(right)
     cure = cure or (

@@ -11,6 +11,10 @@ from torch import Tensor
 from fuzzgan.core.compute import batches_of, in_batches
 from fuzzgan.data.images import Shape
 
+# Float32 sums change a little with the batch size. A closer call might not fail again.
+MIN_ERROR_MARGIN = 1e-3
+MIN_RELATIVE_MARGIN = 1e-5
+
 
 def min_max(outputs: Tensor) -> Tensor:
     """Scale each image's outputs (N, neurons of a layer) to [0, 1]. A constant layer gives 0."""
@@ -93,3 +97,8 @@ class Classifier(ABC):
     def scaled_outputs(self, pixels: Tensor) -> Tensor:
         scaled = (seen.scaled().cpu() for seen in self.stream(pixels))
         return torch.cat([torch.empty(0, self.neurons), *scaled])
+
+
+def clear_errors(logits: Tensor, labels: Tensor) -> Tensor:
+    lead = logits.amax(1) - logits.gather(1, labels[:, None])[:, 0]
+    return lead > (MIN_RELATIVE_MARGIN * logits.abs().amax(1)).clamp_min(MIN_ERROR_MARGIN)

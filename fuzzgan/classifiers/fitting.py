@@ -12,6 +12,7 @@ from fuzzgan.classifiers.formats.timm import published
 from fuzzgan.classifiers.loading import QUANTISED, is_quantised
 from fuzzgan.classifiers.settings import MAX_SIDE, ModelSettings, Preprocessing
 from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.data.images import is_grey
 from fuzzgan.data.pictures import Framing
 
 TIMM_MODES = {"center": "cover", "squash": "stretch", "border": "within"}
@@ -101,9 +102,8 @@ def fit(
     """Tries the channels that `probe` shows, then the other number."""
     known = published(settings, model)
     mean, std = settings.mean or known.get("mean", [0]), settings.std or known.get("std", [1])
-    is_grey = bool((probe == probe[:, :1]).all())
     failures = []
-    for channels in (1, 3) if is_grey else (3, 1):
+    for channels in (1, 3) if is_grey(probe) else (3, 1):
         if channels == 1 and 3 in (len(settings.mean or ()), len(settings.std or ())):
             continue
         # timm's three values serve a one-channel model as their mean.

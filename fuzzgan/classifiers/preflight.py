@@ -50,9 +50,12 @@ def check_outputs(network: Adapter, probe: Tensor) -> None:
         )
 
 
-def check_gradients(network: Adapter, probe: Tensor) -> None:
+def check_not_quantised(network: Adapter) -> None:
     if is_quantised(network.model):
         raise FuzzGANError(QUANTISED)
+
+
+def check_gradients(network: Adapter, probe: Tensor) -> None:
     with torch.enable_grad(), users_code("Taking the model's gradient"):
         logits = network(images := probe.clone().requires_grad_())
         if logits.requires_grad:
@@ -60,7 +63,8 @@ def check_gradients(network: Adapter, probe: Tensor) -> None:
     if images.grad is None or not images.grad.any():
         raise FuzzGANError(
             "The model gives no gradients with respect to its input, and the edit steers by them. "
-            "Remove torch.no_grad(), detach(), NumPy, rounding or quantisation from its forward."
+            "Remove torch.no_grad(), detach(), NumPy, rounding or quantisation from its forward, "
+            "or give --search conditions."
         )
     if not images.grad.isfinite().all():
         raise FuzzGANError(

@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from fuzzgan.classifiers.classifier import Classifier, Observation
-from fuzzgan.core.compute import Compute, device_of, in_batches
+from fuzzgan.core.compute import Compute, device_of, in_batches, scoring_batch
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.images import Shape, to_float
 from fuzzgan.networks.weights import fingerprint, with_recipe
@@ -85,7 +85,8 @@ class WhiteBox(Classifier):
         return [tap.channel_axis for tap in self.taps]
 
     def scores(self, pixels: Tensor) -> Tensor:
-        return logits_of(self.network, pixels)
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16):
+            return logits_of(self.network, pixels).float()
 
     def fingerprint(self) -> str:
         return fingerprint(self.network)
@@ -146,7 +147,8 @@ class WhiteBox(Classifier):
 
 @torch.no_grad()
 def logits_of(network: nn.Module, pixels: Tensor) -> Tensor:
-    return in_batches(lambda batch: network(to_float(batch, device_of(network))), pixels)
+    size = scoring_batch(pixels.shape) if device_of(network).type == "cpu" else 0
+    return in_batches(lambda batch: network(to_float(batch, device_of(network))), pixels, size=size)
 
 
 def predict(network: nn.Module, pixels: Tensor) -> Tensor:

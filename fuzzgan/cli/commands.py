@@ -49,6 +49,10 @@ def _settings(options: Namespace) -> dict[str, Any]:
         settings |= {"coverage.criterion": criterion.lower(), "coverage.keep": "gains"}
     if start := getattr(options, "start", None):
         settings["rule.start"] = start
+    if search := getattr(options, "search", None):
+        settings["rule.search"] = search
+    if (minutes := getattr(options, "minutes", None)) is not None:
+        settings["conditions.minutes"] = minutes
     for change in options.set:
         key, equals, value = change.partition("=")
         try:
@@ -63,22 +67,39 @@ def _settings(options: Namespace) -> dict[str, Any]:
 def _check(o: Namespace) -> fuzzgan.Check:
     referee = _model(o, "referee")
     return fuzzgan.check(
-        _model(o), o.data, classes=_classes(o), referee=referee, settings=_settings(o)
+        _model(o),
+        o.data,
+        classes=_classes(o),
+        referee=referee,
+        conditions=o.conditions or (),
+        settings=_settings(o),
     )
 
 
 def _run(o: Namespace) -> fuzzgan.Run:
     shared, referee = {"budget": o.budget, "settings": _settings(o)}, _model(o, "referee")
-    if o.subject and not any(getattr(o, name) for name in (*OWN_OPTIONS, "start", "referee")):
+    if o.subject and not any(
+        getattr(o, name) for name in (*OWN_OPTIONS, "start", "search", "conditions", "referee")
+    ):
         return fuzzgan.run_subject(o.subject, o.out, **shared)
     if o.subject or not (o.model and o.data):
         raise FuzzGANError("Give either --model and --data, or --subject alone.")
-    return fuzzgan.run(_model(o), o.data, o.out, classes=_classes(o), referee=referee, **shared)
+    return fuzzgan.run(
+        _model(o),
+        o.data,
+        o.out,
+        classes=_classes(o),
+        referee=referee,
+        conditions=o.conditions or (),
+        **shared,
+    )
 
 
 def _fuzz(o: Namespace) -> fuzzgan.Fuzzed:
     code = {"model": o.model, "referee": o.referee}
-    return fuzzgan.fuzz(o.run, o.out, count=o.count, settings=_settings(o), **code)
+    return fuzzgan.fuzz(
+        o.run, o.out, count=o.count, conditions=o.conditions or (), settings=_settings(o), **code
+    )
 
 
 def _replay(o: Namespace) -> fuzzgan.Replay:

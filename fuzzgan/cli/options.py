@@ -57,6 +57,17 @@ def _classes(parser: Any) -> None:
     )
 
 
+def _conditions(parser: Any) -> None:
+    parser.add_argument(
+        "--conditions",
+        nargs="+",
+        action="extend",
+        metavar="WHICH",
+        help="names to try alone, such as shake,exposure; bounds, such as tilt=0 or "
+        "exposure=-2:0.5; or your own, as file.py:function",
+    )
+
+
 def _subject(parser: ArgumentParser, required: bool) -> None:
     _model(parser, required)
     group = parser.add_argument_group("the data")
@@ -64,13 +75,21 @@ def _subject(parser: ArgumentParser, required: bool) -> None:
         "--data", required=required, help="image folders, a CSV, an .npz, IDX files or LSUN lmdbs"
     )
     _classes(group)
+    group = parser.add_argument_group("the search")
+    group.add_argument(
+        "--search",
+        choices=("conditions", "edit"),
+        help="named conditions (the default for photos), or a trained edit (for drawings)",
+    )
     group.add_argument("--start", choices=("generated", "real"), help="what the edit starts from")
-    group = parser.add_argument_group("your own referee, in place of one trained here")
+    _conditions(group)
+    group = parser.add_argument_group("your own referee, in place of a judge made here")
     group.add_argument("--referee", metavar="MODEL", help=MODEL_FORMS)
     _input(group, "referee-")
 
 
 def _steering(parser: ArgumentParser) -> None:
+    parser.add_argument("--minutes", type=float, metavar="N", help="bound a search by conditions")
     parser.add_argument(
         "--criterion",
         metavar="NAME",
@@ -117,7 +136,7 @@ def build_parser() -> ArgumentParser:
 
     _subject(command("check", "Try a model on its data, in seconds."), required=True)
 
-    run = command("run", "Check, train and fuzz, and write a suite and a report.")
+    run = command("run", "Check and search, and write a suite and a report.")
     run.add_argument("--out", required=True, metavar="RUN", help="a new folder, or one to resume")
     run.add_argument("--budget", choices=("smoke", "quick", "full"), help="default: quick")
     run.add_argument("--subject", help="mnist or lsun, in place of --model and --data")
@@ -128,6 +147,7 @@ def build_parser() -> ArgumentParser:
     _finished_run(fuzz)
     fuzz.add_argument("--out", required=True, metavar="SUITE", help="a new folder")
     fuzz.add_argument("--count", type=int, help="of tests")
+    _conditions(fuzz)
     _steering(fuzz)
 
     replay = command("replay", "Show which of a suite's tests a model gets right.")

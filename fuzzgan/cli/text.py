@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import singledispatch
+from textwrap import wrap
 
 from tabulate import tabulate
 
@@ -11,6 +12,12 @@ from fuzzgan.core.errors import some
 from fuzzgan.report.markdown import covered, percent
 
 STARTS = {"generated": "generated images", "real": "real, held-out images"}
+ORACLES = {
+    "head": "a linear head on pretrained features",
+    "stock": "a stock ImageNet model",
+    "referee": "your referee",
+    "none": "none, so the tests will be unjudged",
+}
 SHOWN_FAILURES = 8
 
 
@@ -41,6 +48,7 @@ def _remarks(notes: list[str], problems: Sequence[str] = ()) -> list[str]:
 @describe.register
 def _check(result: fuzzgan.Check) -> str:
     neurons = sum(result.layers.values())
+    how = "by named conditions" if result.conditions else f"from {STARTS[result.start]}"
     order = f"{result.channel_order}, " if result.shape[0] == 3 else ""
     rows: list[tuple[str, ...]] = [
         ("Images", ", ".join(f"{count:,} {split}" for split, count in result.images.items())),
@@ -51,9 +59,20 @@ def _check(result: fuzzgan.Check) -> str:
         ),
         ("Resizing", _framing(result)),
         ("Output", f"{result.head}: {result.outputs}" if result.head else result.outputs),
-        ("Accuracy", f"{result.accuracy:.1%} of {result.sample:,} images"),
+        (
+            "Accuracy",
+            "no labels"
+            if result.accuracy is None
+            else f"{result.accuracy:.1%} of {result.sample:,} images",
+        ),
         ("Layers", f"{len(result.layers)}, with {neurons:,} neurons: {some(result.layers, 6)}"),
-        ("Recipe", f"{result.recipe}, from {STARTS[result.start]}: {result.reason}"),
+        ("Recipe", f"{result.recipe}, {how}: {result.reason}"),
+        *(
+            [("Bounds", "\n".join(wrap(", ".join(result.conditions), 88)))]
+            if result.conditions
+            else []
+        ),
+        *([("Oracle", ORACLES[result.oracle])] if result.oracle else []),
         *(("Note", note) for note in result.notes),
     ]
     return f"{_table(rows)}\nReady to run."
@@ -62,7 +81,8 @@ def _check(result: fuzzgan.Check) -> str:
 @describe.register
 def _run(result: fuzzgan.Run) -> str:
     lines = [
-        f"{result.tests:,} distinct, confirmed faults, "
+        result.finding
+        or f"{result.tests:,} distinct, confirmed faults, "
         f"from {STARTS[result.start]}. {result.confirmed_share:.1%} of candidates were confirmed."
     ]
     if result.already_wrong is not None:
@@ -70,15 +90,20 @@ def _run(result: fuzzgan.Run) -> str:
             f"Held-out images that the model already gets wrong: {result.already_wrong:,}."
         )
     if result.problems:
-        lines.append("A check failed, so do not trust these figures. The report says why.")
+        lines.append(
+            "The tests are unjudged, so look at them."
+            if result.finding
+            else "A check failed, so do not trust these figures. The report says why."
+        )
     places = [f"Suite:  {result.suite}", f"Report: {result.report}", f"Browse: {result.browser}"]
     return "\n".join([*lines, *places])
 
 
 @describe.register
 def _fuzzed(result: fuzzgan.Fuzzed) -> str:
+    kind = "confirmed" if result.confirmed == result.tests else "unjudged"
     return (
-        f"{result.tests:,} distinct, confirmed faults, from "
+        f"{result.tests:,} distinct, {kind} faults, from "
         f"{result.attempts:,} attempts. {result.criterion.upper()}: "
         f"{covered(result.coverage, result.criterion)}.\n"
         f"Suite:  {result.suite}\nBrowse: {result.browser}"

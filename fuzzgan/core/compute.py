@@ -78,6 +78,12 @@ def batch_size_for(shape: Sequence[int]) -> int:
     return max(1, min(INFERENCE_BATCH, PIXELS_AT_ONCE // prod(shape[-2:])))
 
 
+def scoring_batch(shape: Sequence[int]) -> int:
+    """For a pass with no gradients. A CPU scores 224-pixel photos fastest eight at a time."""
+    size = batch_size_for(shape)
+    return size if size >= 50 else max(1, 2 * size // 5)
+
+
 def batches_of(pixels: Tensor) -> tuple[Tensor, ...]:
     return tuple(pixels.split(batch_size_for(pixels.shape[1:])))
 

@@ -134,14 +134,14 @@ def read_json(path: Path) -> Any:
         raise FuzzGANError(f"{path} is cut short or damaged: {error}") from error
 
 
-def read_versioned(path: Path, version: int) -> dict[str, Any]:
+def read_versioned(path: Path, latest: int) -> dict[str, Any]:
     """The version comes first: a later format may have any other fields."""
     content = read_json(path)
     if not isinstance(content, dict) or "format_version" not in content:
         raise FuzzGANError(f"{path} has no format_version.")
-    if (found := content["format_version"]) != version:
+    if (found := content["format_version"]) not in range(1, latest + 1):
         raise FuzzGANError(
-            f"{path} has format {found}, and this FuzzGAN reads {version}. Upgrade FuzzGAN."
+            f"{path} has format {found}, and this FuzzGAN reads up to {latest}. Upgrade FuzzGAN."
         )
     return content
 

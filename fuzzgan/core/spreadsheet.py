@@ -40,6 +40,10 @@ def write_csv(path: Path, columns: Mapping[str, Sequence[Any]]) -> None:
     write_bytes(path, text.getvalue().encode(errors="replace"))
 
 
+def write_records(path: Path, records: Sequence[Mapping[str, Any]], keys: Sequence[str]) -> None:
+    write_csv(path, {key: [record[key] for record in records] for key in keys})
+
+
 def whole_number(cell: str) -> int | None:
     """A spreadsheet may write 7 as 7.0 or 7,00, and NumPy as 7.0e+00."""
     if re.fullmatch(r"[0-9](\.[0-9]+)?[eE]\+0?[0-9]", cell) and float(cell).is_integer():

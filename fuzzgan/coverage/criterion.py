@@ -50,6 +50,10 @@ class Criterion(ABC):
     @abstractmethod
     def total(self) -> float: ...
 
+    def novelty(self, rows: Tensor) -> NDArray[np.int64]:
+        """How many uncovered goals each row would cover."""
+        return np.zeros(len(rows), np.int64)
+
     def reaches(self, share: float) -> bool:
         return False
 
@@ -81,6 +85,9 @@ class CellCriterion(Criterion):
 
     def gains(self, row: Tensor) -> bool:
         return not self.covered[self._goals(row)].all()
+
+    def novelty(self, rows: Tensor) -> NDArray[np.int64]:
+        return np.array([np.count_nonzero(~self.covered[self._goals(row)]) for row in rows])
 
     def by_layer(self) -> list[float]:
         ends = np.cumsum(self.layer_sizes)[:-1] * self.cells

@@ -39,16 +39,22 @@ class FuzzSettings(Section):
 class Tracker:
     """With `only_gains`, a fault is kept only if it raises the coverage.
 
+    Unless the search `aims` at neurons, no goal is ever singled out.
+
     The search aims by `criterion`, which counts every find, so that the auditor guides nothing.
     `of_suite` counts those that the auditor confirms, and with `tests` decides only when to stop.
     """
 
     def __init__(
-        self, criterion: Criterion, settings: FuzzSettings, only_gains: bool = False
+        self,
+        criterion: Criterion,
+        settings: FuzzSettings,
+        only_gains: bool = False,
+        aims: bool = True,
     ) -> None:
         self.criterion, self.settings, self.only_gains = criterion, settings, only_gains
         self.of_suite = deepcopy(criterion)
-        self.tries = np.zeros(len(criterion.covered), int)
+        self.tries = np.full(len(criterion.covered), 0 if aims else settings.attempts_per_neuron)
         self.tests = self.attempts = self._fruitless = 0
         self._aiming = True
 

@@ -105,12 +105,15 @@ def load_images(folder: Path, manifest: dict[str, Any]) -> Dataset:
     )
     ends = [0, *accumulate(manifest["images"][split] for split in SPLITS)]
     images = _open(store, ends[-1], tuple(manifest["shape"]), remedy)
+    if "answers" in manifest:  # They stand in for labels.
+        images = Images(images.pixels, torch.tensor(manifest["answers"]))
     if manifest["grey"]:
         images = Images(images.pixels[:, :1], images.labels)
     train, validation, test = parts = [slice(*pair) for pair in pairwise(ends)]
     listed = read_json(store / NAMES)
     names = {split: listed[part] for split, part in zip(SPLITS, parts, strict=True)}
-    return Dataset(manifest["classes"], images[train], images[validation], images[test], names)
+    splits = images[train], images[validation], images[test]
+    return Dataset(manifest["classes"], *splits, names, images[validation.start :])
 
 
 def open_dataset(folder: Path, manifest: dict[str, Any], split: SplitSettings | None) -> Dataset:

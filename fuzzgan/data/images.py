@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from io import BytesIO
 
+import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
@@ -23,9 +24,18 @@ def to_pixels(images: Tensor) -> Tensor:
     return (images.detach().float().clamp(0, 1) * 255).round().to(torch.uint8)
 
 
+def to_picture(pixels: Tensor) -> Image.Image:
+    return Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy())
+
+
+def from_picture(picture: Image.Image) -> Tensor:
+    return (
+        torch.from_numpy(np.array(picture)).view(picture.height, picture.width, -1).permute(2, 0, 1)
+    )
+
+
 def png_of(pixels: Tensor, compression: int = 1) -> bytes:
-    image = Image.fromarray(pixels.permute(1, 2, 0).squeeze(2).numpy())
-    image.save(file := BytesIO(), "PNG", compress_level=compression)
+    to_picture(pixels).save(file := BytesIO(), "PNG", compress_level=compression)
     return file.getvalue()
 
 
@@ -71,6 +81,12 @@ class Dataset:
     validation: Images
     test: Images
     names: dict[str, list[str]] = field(default_factory=dict)
+    # Validation, then test, where a store has them side by side and so needs no copy.
+    joined: Images | None = None
+
+    @property
+    def held_out(self) -> Images:
+        return self.joined or self.validation + self.test
 
     @property
     def shape(self) -> Shape:
@@ -85,3 +101,7 @@ def pixel_statistics(pixels: Tensor) -> tuple[float, float]:
     levels = to_float(torch.arange(256)).double()
     mean = weights @ levels
     return mean.item(), (weights @ (levels - mean).square()).sqrt().item()
+
+
+def is_grey(pixels: Tensor) -> bool:
+    return bool((pixels == pixels[:, :1]).all())

@@ -9,6 +9,7 @@ from pydantic import Field
 from torch import Tensor
 
 from fuzzgan.core.settings import Share, Weight
+from fuzzgan.domains.changes import DISPLAY_GAMMA
 from fuzzgan.domains.domain import Edit, Editing
 from fuzzgan.domains.operations import blur, coordinates, resized, smooth, warp
 
@@ -16,8 +17,6 @@ HAZE_BRIGHTNESS = 0.8
 SHAKE_PIXELS = 5
 # Blur and shake are sized for this side, and grow with a larger image, as a lens's do.
 BLUR_SIDE = 64
-# A stop of light moves encoded pixels by 2 ** (1 / 2.2).
-DISPLAY_GAMMA = 2.2
 
 
 class Camera(Edit):

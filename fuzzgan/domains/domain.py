@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from fuzzgan.core.settings import Section
+from fuzzgan.domains.conditions import Condition
 
 # Fields to edited images. What does not depend on the fields is worked out once.
 Editing = Callable[[Tensor], Tensor]
@@ -25,11 +26,12 @@ class Edit(Section):
 
 @dataclass(frozen=True)
 class Domain:
-    """Searches change images by `edit`. Judges learn to read through `vary`, at some strength."""
+    """Searches change images by `edit` or `conditions`. Judges learn to read through `vary`."""
 
     edit: type[Edit]
     vary: Callable[[Tensor, float], Tensor]
     spoilers: Sequence[Callable[[Tensor, Tensor], Tensor]]
+    conditions: Sequence[Condition]
 
     def spoil(self, images: Tensor, labels: Tensor) -> Tensor:
         """One image of no class for each input, made from it and from one of another class."""

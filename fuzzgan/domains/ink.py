@@ -1,11 +1,14 @@
 """Marks on a plain ground, such as handwriting."""
 
+from functools import partial
 from typing import ClassVar, Literal
 
 import torch
 from torch import Tensor
 
 from fuzzgan.core.settings import Share, Weight
+from fuzzgan.domains import changes
+from fuzzgan.domains.conditions import Condition
 from fuzzgan.domains.domain import Domain, Edit, Editing
 from fuzzgan.domains.operations import (
     affine_flow,
@@ -140,4 +143,51 @@ SPOILERS = (
 )
 
 
-INK = Domain(Strokes, vary, SPOILERS)
+# In the order in which they act. Their bounds are in params.yaml.
+CONDITIONS = (
+    Condition(
+        "stroke",
+        changes.thicken,
+        unit="px",
+        limits=(-20, 20),
+        titles=("a thinner stroke", "a thicker stroke"),
+    ),
+    Condition(
+        "slant",
+        changes.slant,
+        unit="degrees",
+        limits=(-60, 60),
+        titles=("a slant to the left", "a slant to the right"),
+    ),
+    Condition(
+        "turn",
+        partial(changes.turn, padding="edge"),
+        unit="degrees",
+        limits=(-180, 180),
+        titles=("a turn to the left", "a turn to the right"),
+    ),
+    Condition(
+        "size",
+        partial(changes.enlarge, padding="edge"),
+        unit="%",
+        limits=(-75, 400),
+        titles=("a smaller size", "a larger size"),
+    ),
+    Condition(
+        "shift",
+        partial(changes.slide, up=False, padding="edge"),
+        unit="%",
+        limits=(-100, 100),
+        titles=("a shift to the left", "a shift to the right"),
+    ),
+    Condition(
+        "lift",
+        partial(changes.slide, up=True, padding="edge"),
+        unit="%",
+        limits=(-100, 100),
+        titles=("a shift down", "a shift up"),
+    ),
+)
+
+
+INK = Domain(Strokes, vary, SPOILERS, CONDITIONS)

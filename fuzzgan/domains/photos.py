@@ -1,10 +1,14 @@
 """Photos."""
 
+from functools import partial
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from fuzzgan.domains import changes
 from fuzzgan.domains.camera import Camera
+from fuzzgan.domains.conditions import Condition
 from fuzzgan.domains.domain import Domain
 from fuzzgan.domains.operations import (
     blur,
@@ -71,4 +75,91 @@ def _static(first: Tensor, second: Tensor) -> Tensor:
 SPOILERS = (_double_exposure, _collage, _smear, _swirl, _false_colour, _weave, _static)
 
 
-PHOTOS = Domain(Camera, vary, SPOILERS)
+# In the order in which they act on a photo. Their bounds are in params.yaml.
+CONDITIONS = (
+    Condition(
+        "shadow",
+        changes.shade,
+        unit="%",
+        limits=(-100, 100),
+        titles=("a shadow on the left", "a shadow on the right"),
+    ),
+    Condition(
+        "tilt",
+        partial(changes.turn, padding="reflect"),
+        unit="degrees",
+        limits=(-180, 180),
+        titles=("a tilt to the left", "a tilt to the right"),
+    ),
+    Condition(
+        "zoom",
+        partial(changes.enlarge, padding="reflect"),
+        unit="%",
+        limits=(-75, 400),
+        titles=("zooming out", "zooming in"),
+    ),
+    Condition(
+        "shift",
+        partial(changes.slide, up=False, padding="reflect"),
+        unit="%",
+        limits=(-100, 100),
+        titles=("a shift to the left", "a shift to the right"),
+    ),
+    Condition(
+        "lift",
+        partial(changes.slide, up=True, padding="reflect"),
+        unit="%",
+        limits=(-100, 100),
+        titles=("a shift down", "a shift up"),
+    ),
+    Condition("defocus", changes.defocus, unit="px", limits=(0, 100), titles=("defocus",)),
+    Condition("shake", changes.shake, unit="px", limits=(0, 200), titles=("camera shake",)),
+    Condition(
+        "exposure",
+        changes.expose,
+        unit="stops",
+        limits=(-10, 10),
+        titles=("underexposure", "overexposure"),
+    ),
+    Condition(
+        "warmth",
+        changes.warm,
+        unit="%",
+        limits=(-100, 100),
+        titles=("a cool white balance", "a warm white balance"),
+    ),
+    Condition(
+        "contrast",
+        changes.contrast,
+        unit="%",
+        limits=(-100, 400),
+        titles=("low contrast", "high contrast"),
+    ),
+    Condition(
+        "saturation",
+        changes.saturate,
+        unit="%",
+        limits=(-100, 400),
+        titles=("low saturation", "high saturation"),
+    ),
+    Condition("noise", changes.add_noise, unit="%", limits=(0, 100), titles=("sensor noise",)),
+    Condition(
+        "resolution",
+        changes.resample,
+        unit="%",
+        neutral=100,
+        limits=(1, 100),
+        titles=("a lower resolution",),
+    ),
+    Condition(
+        "jpeg",
+        changes.compress,
+        unit="quality",
+        neutral=100,
+        limits=(1, 100),
+        titles=("JPEG compression",),
+    ),
+)
+
+
+PHOTOS = Domain(Camera, vary, SPOILERS, CONDITIONS)

@@ -84,7 +84,7 @@ def _list_loose(root: Path) -> Listing | None:
     for folder, split in zip(folders, splits, strict=True):
         names = [(folder / name).relative_to(root).as_posix() for name in images_under(folder)]
         parts.append(files_part(split, root, names, ["image"] * len(names)))
-    return Listing(parts) if any(part.names for part in parts) else None
+    return Listing(parts, labelled=False) if any(part.names for part in parts) else None
 
 
 def _is_unlabelled(part: Part, parts: list[Part]) -> bool:

@@ -37,6 +37,7 @@ class Listing:
     empty_classes: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     order: list[str] | None = None
+    labelled: bool = True
 
 
 def files_part(split: str | None, root: Path, names: list[str], labels: list[str]) -> Part:

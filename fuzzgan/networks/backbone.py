@@ -19,6 +19,7 @@ class BackboneSettings(Section):
     side: Annotated[Count, Field(ge=32)]
 
 
+HUB_FILE, HUB_SECONDS = "model.safetensors", 5
 REMEDY = "Offline, set that backbone's weights to the path of a local .safetensors file."
 
 
@@ -28,11 +29,39 @@ def pretrained_file(weights: str, root: Path, remedy: str = REMEDY) -> Path:
         if weights.endswith(".safetensors"):
             (path := root / Path(weights).expanduser()).stat()
             return path
-        from huggingface_hub import hf_hub_download  # Slow to import.
+        import huggingface_hub as hub  # Slow to import.
 
-        return Path(hf_hub_download(weights, "model.safetensors"))
+        if not isinstance(cached := hub.try_to_load_from_cache(weights, HUB_FILE), str):
+            # A download would retry for minutes on a network that does not answer.
+            hub.get_hf_file_metadata(hub.hf_hub_url(weights, HUB_FILE), timeout=HUB_SECONDS)
+            cached = hub.hf_hub_download(weights, HUB_FILE)
+        return Path(cached)
     except Exception as error:  # The hub's errors share no narrower base.
-        raise FuzzGANError(f"Cannot get the weights {weights}: {error}\n{remedy}") from error
+        raise FuzzGANError(f"Cannot get the weights {weights}: {error!s:.300}\n{remedy}") from error
+
+
+def _create(model: str, side: int, **options: Any) -> Any:
+    import timm  # It takes seconds, and only photos need it.
+
+    try:
+        described = timm.get_pretrained_cfg(model)
+        if described is None:
+            raise RuntimeError("it knows no such model")
+        if described.fixed_input_size:
+            options["img_size"] = side
+        return timm.create_model(model, **options)
+    except (RuntimeError, KeyError, SafetensorError) as error:
+        raise FuzzGANError(f"timm cannot make the backbone {model}: {error!s:.300}") from error
+
+
+def pretrained_model(model: str, side: int, weights: Path) -> Any:
+    """With its own head: given another, timm lets missing weights pass in silence.
+
+    timm fits a transformer's positions to our side.
+    """
+    overlay = {"file": str(weights), "custom_load": False}
+    with torch.random.fork_rng([]):
+        return _create(model, side, pretrained=True, pretrained_cfg_overlay=overlay)
 
 
 class Backbone(nn.Module):
@@ -44,7 +73,7 @@ class Backbone(nn.Module):
     def __init__(self, model: str, side: int) -> None:
         super().__init__()
         self.label, self.side = model, side
-        self.model = self._create(num_classes=0)
+        self.model = _create(model, side, num_classes=0)
         for name in ("mean", "std"):
             values = torch.tensor(self.model.pretrained_cfg[name]).view(3, 1, 1)
             self.register_buffer(name, values, persistent=False)
@@ -56,27 +85,8 @@ class Backbone(nn.Module):
                 f"The backbone {model} cannot take a side of {side}: {error}"
             ) from error
 
-    def _create(self, **options: Any) -> Any:
-        import timm  # It takes seconds, and only photos need it.
-
-        try:
-            described = timm.get_pretrained_cfg(self.label)
-            if described is None:
-                raise RuntimeError("it knows no such model")
-            if described.fixed_input_size:
-                options["img_size"] = self.side
-            return timm.create_model(self.label, **options)
-        except (RuntimeError, KeyError, SafetensorError) as error:
-            raise FuzzGANError(
-                f"timm cannot make the backbone {self.label}: {error!s:.300}"
-            ) from error
-
     def load(self, weights: str, root: Path) -> None:
-        """timm fits a transformer's positions to our side."""
-        overlay = {"file": str(pretrained_file(weights, root)), "custom_load": False}
-        # With its own head: given another, timm lets missing weights pass in silence.
-        with torch.random.fork_rng([]):
-            pretrained = self._create(pretrained=True, pretrained_cfg_overlay=overlay)
+        pretrained = pretrained_model(self.label, self.side, pretrained_file(weights, root))
         pretrained.reset_classifier(0)
         self.model.load_state_dict(pretrained.state_dict())
 

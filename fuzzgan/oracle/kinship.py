@@ -3,7 +3,11 @@
 import re
 from collections import Counter
 
+import torch
 from torch import nn
+
+from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.networks.backbone import BackboneSettings
 
 # Families that go by several class names.
 ALIASES = {"visiontransformer": "vit", "dinov": "vit", "deit": "vit"}
@@ -27,3 +31,12 @@ def related(target: nn.Module, backbone: nn.Module) -> bool:
     theirs = _shapes(backbone)
     shared = (_shapes(target) & theirs).total() / theirs.total()
     return bool(_families(target) & _families(backbone)) or shared > MAX_SHARED_SHAPES
+
+
+def is_related(model: nn.Module, backbone: BackboneSettings) -> bool:
+    import timm  # It takes seconds.
+
+    if not timm.is_model(backbone.model):
+        raise FuzzGANError(f"timm has no backbone called {backbone.model}.")
+    with torch.device("meta"):
+        return related(model, timm.create_model(backbone.model, num_classes=0))

@@ -28,8 +28,8 @@ class Oracle(ABC):
     distinct_radius: float = 0
 
     @abstractmethod
-    def screen(self, errors: Images) -> Opinion:
-        """The first opinion. What it passes may guide a search."""
+    def screen(self, errors: Images, starts: Tensor) -> Opinion:
+        """The first opinion, of images made from these `starts`. What passes may guide a search."""
 
     def confirm(self, passed: Images, confidence: Tensor) -> tuple[Tensor, Tensor]:
         """The last word on what was passed with that `confidence`, and how sure it is, or NaN."""
@@ -42,7 +42,7 @@ class Panel(Oracle):
     def __init__(self, referee: Judge, radius: float, auditor: Judge | None = None) -> None:
         self.referee, self.distinct_radius, self.auditor = referee, radius, auditor
 
-    def screen(self, errors: Images) -> Opinion:
+    def screen(self, errors: Images, starts: Tensor) -> Opinion:
         confidence, points = self.referee.examine(errors)
         return Opinion(confidence > self.referee.threshold, confidence, points)
 

@@ -44,10 +44,12 @@ class Unchanged(Search):
         return self.seeds.on(starts)[0]
 
 
-def faults_among(candidates: Images, target: Classifier, oracle: Oracle) -> tuple[Images, Tensor]:
+def faults_among(
+    candidates: Images, starts: Tensor, target: Classifier, oracle: Oracle
+) -> tuple[Images, Tensor]:
     """The errors that pass the oracle's screening, and their points."""
-    errors = candidates[target.predict(candidates.pixels) != candidates.labels]
-    opinion = oracle.screen(errors)
+    wrong = target.predict(candidates.pixels) != candidates.labels
+    opinion = oracle.screen(errors := candidates[wrong], starts[wrong])
     return errors[opinion.passed], opinion.points[opinion.passed]
 
 
@@ -56,7 +58,7 @@ def _one_each(search: Search, rows: Tensor) -> Images:
 
 
 def share_of_faults(search: Search, oracle: Oracle, rows: Tensor) -> float:
-    return len(faults_among(_one_each(search, rows), search.target, oracle)[0]) / len(rows)
+    return len(faults_among(_one_each(search, rows), rows, search.target, oracle)[0]) / len(rows)
 
 
 def collect(search: Search, oracle: Oracle, pools: Pools, tests: int, max_passes: int) -> Samples:
@@ -67,7 +69,7 @@ def collect(search: Search, oracle: Oracle, pools: Pools, tests: int, max_passes
         found = (first := _one_each(search, rows))[:0]
         for attempt in range(max_passes):
             candidates = _one_each(search, rows) if attempt else first
-            faults, points = faults_among(candidates, search.target, oracle)
+            faults, points = faults_among(candidates, rows, search.target, oracle)
             found += (new := faults[duplicates.keep(points, limit=tests - len(found))])
             if len(found) == tests or not len(new):
                 break

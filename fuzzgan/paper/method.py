@@ -63,7 +63,7 @@ class EveryError(Oracle):
     def __init__(self, referee: Judge) -> None:
         self.referee = referee
 
-    def screen(self, errors: Images) -> Opinion:
+    def screen(self, errors: Images, starts: Tensor) -> Opinion:
         return Opinion(torch.ones(len(errors), dtype=torch.bool), *self.referee.examine(errors))
 
 

@@ -61,11 +61,21 @@ def reading_notes(images: Selection) -> list[str]:
 
 def data_notes(images: Selection, splits: Splits) -> list[str]:
     notes = []
-    if not has_splits(images):
+    if not has_splits(images) and splits.trains:
         notes.append(
             "The data has no held-out split, so one was cut from it. If the model was trained on "
             "those images, its accuracy here is too high."
         )
+    elif not has_splits(images):
+        notes.append(
+            "The data has no splits, so all of it is searched. If the model was trained on these "
+            "images, it will look sturdier than it is."
+        )
     if skipped := images.listing.skipped:
         notes.append(f"Left out, as no labelled images: {some(skipped, 4)}.")
-    return notes + copy_notes(splits.copies) + _class_notes(splits) + reading_notes(images)
+    return (
+        notes
+        + copy_notes(splits.copies)
+        + (_class_notes(splits) if splits.trains else [])
+        + reading_notes(images)
+    )

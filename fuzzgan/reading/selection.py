@@ -31,6 +31,7 @@ class ReadingSettings(Section):
     held_out_share: Annotated[Share, Field(gt=0, lt=1)]
     validation_share: Annotated[Share, Field(gt=0, lt=1)]
     max_train: Count
+    max_train_unused: Count
     max_held_out: Count
     white: Positive | None = None
 
@@ -87,7 +88,10 @@ class Selection:
 
     def labelled(self, classes: Sequence[str] | None, outputs: int | None = None) -> "Selection":
         """The same images, numbered for these `classes` or for a model with so many `outputs`."""
-        names, place = class_indices(self.listing, classes, outputs)
+        return self.placed(*class_indices(self.listing, classes, outputs))
+
+    def placed(self, names: list[str], place: dict[str, int]) -> "Selection":
+        """`place` gives each label's index among the `names`."""
         parts, rows = self.listing.parts, self.rows.copy()
         rows[:, 2] = [place[parts[part].labels[row]] for part, row, _ in rows.tolist()]
         return replace(self, classes=names, rows=rows)

@@ -27,11 +27,15 @@ class Copy:
 
 @dataclass(frozen=True)
 class Splits:
-    """`digest` is of the images' contents, names and roles, so no date or place changes it."""
+    """`digest` is of the images' contents, names and roles, so no date or place changes it.
+
+    Unless the search `trains`, validation images are all that it needs.
+    """
 
     parts: dict[str, Selection]
     copies: list[Copy]
     digest: str
+    trains: bool = True
 
     def __getitem__(self, name: str) -> Selection:
         return self.parts[name]
@@ -45,10 +49,12 @@ class Splits:
         kept = np.isin(np.arange(len(every := self.joined)), list(copies), invert=True)
         split = np.repeat(SPLITS, [len(self[name]) for name in SPLITS])
         parts = {name: every[kept & (split == name)] for name in SPLITS}
-        return Splits(parts, [*self.copies, *copies.values()], self.digest)
+        return replace(self, parts=parts, copies=[*self.copies, *copies.values()])
 
     def require_enough(self) -> "Splits":
-        if all(self.parts.values()) and len(self["train"]) > 1:
+        if (all(self.parts.values()) and len(self["train"]) > 1) or (
+            not self.trains and self["validation"]
+        ):
             return self
         path, copies = self["train"].path, self.copies
         if not copies:
@@ -116,14 +122,20 @@ def _leaks_from(
     return {place: Copy(names[place], known[digests[place]], LEAKED) for place in leaked}
 
 
-def split_up(images: Selection, settings: ReadingSettings) -> Splits:
+def split_up(images: Selection, settings: ReadingSettings, trains: bool = True) -> Splits:
     """The user's splits, less exact copies, where there are some. What they lack is cut."""
     train, validation, test = map(images.of_split, SPLITS)
-    if not has_splits(images):
+    if not has_splits(images) and not trains:
+        train, validation, test = images[:0], images, images[:0]
+    elif not has_splits(images):
         (train, validation), test = _cut(images, settings.held_out_share), images[:0]
     held_out, train = _balanced(validation, test, settings.validation_share), train.mixed()
-    chosen = [train[: settings.max_train], *(s[: settings.max_held_out] for s in held_out)]
-    splits, training = Splits(dict(zip(SPLITS, chosen, strict=True)), [], ""), len(chosen[0])
+    most = settings.max_train if trains else min(settings.max_train, settings.max_train_unused)
+    chosen = [train[:most], *(s[: settings.max_held_out] for s in held_out)]
+    splits, training = (
+        Splits(dict(zip(SPLITS, chosen, strict=True)), [], "", trains),
+        len(chosen[0]),
+    )
     digests = (every := splits.joined).digests()
     leaks = _leaks_from(train[training:], every, digests, training)
     if copies := leaks | exact_copies(every, digests, training):

@@ -1,11 +1,16 @@
 """The fault browser: one page for a suite."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from torch import Tensor
+
+from fuzzgan.core.files import write_bytes
 from fuzzgan.coverage.registry import CRITERIA
+from fuzzgan.data.images import png_of
 from fuzzgan.report.templating import inline, write_page
 from fuzzgan.suites.review import LIST_NAME
 from fuzzgan.suites.suite import Suite
@@ -15,14 +20,23 @@ FAULTS_PAGE = "faults.html"
 MAX_INLINE_BYTES = 30_000_000
 
 
-def _pictures(suite: Suite, folder: Path) -> dict[str, Any]:
+def _pictures(suite: Suite, folder: Path, originals: Sequence[Tensor]) -> dict[str, Any]:
     paths = [suite.folder / file for file in suite.files]
-    if sum(path.stat().st_size for path in paths) <= MAX_INLINE_BYTES:
-        return {"images": [inline(path.read_bytes()) for path in paths]}
-    return {"folder": quote(Path(os.path.relpath(suite.folder, folder)).as_posix())}
+    if sum(path.stat().st_size for path in paths) * (2 if originals else 1) <= MAX_INLINE_BYTES:
+        images = [inline(path.read_bytes()) for path in paths]
+        return {"images": images, "originals": [inline(png_of(each)) for each in originals]}
+    names = [f"figures/originals/{number:06}.png" for number in range(len(originals))]
+    for name, pixels in zip(names, originals, strict=True):
+        write_bytes(folder / name, png_of(pixels))
+    return {
+        "folder": quote(Path(os.path.relpath(suite.folder, folder)).as_posix()),
+        "originals": names,
+    }
 
 
-def write_faults_page(model: str, suite: Suite, folder: Path) -> None:
+def write_faults_page(
+    model: str, suite: Suite, folder: Path, originals: Sequence[Tensor] = (), headline: str = ""
+) -> None:
     summary, manifest = suite.summary, suite.manifest
     confidences = {
         judge: [round(float(cell), 4) if cell else None for cell in manifest[f"{judge}_confidence"]]
@@ -31,12 +45,13 @@ def write_faults_page(model: str, suite: Suite, folder: Path) -> None:
     about = ("id", "classes", "criterion", "coverage", "image_shape", "problems")
     data = {
         **{key: summary[key] for key in (*about, "layers", "layer_sizes", "layer_coverage")},
-        **{column: manifest[column] for column in ("file", "neuron", "source")},
+        **{column: manifest[column] for column in ("file", "neuron", "source", "cause")},
         **confidences,
         "label": suite.tests.labels.tolist(),
         "predicted": suite.predicted.tolist(),
         "is_share": CRITERIA[summary["criterion"]].is_share,
         "list_name": LIST_NAME,
-        **_pictures(suite, folder),
+        **_pictures(suite, folder, originals),
+        "headline": headline,
     }
     write_page("faults", f"Faults of {model}", data, folder / FAULTS_PAGE)

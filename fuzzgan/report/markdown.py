@@ -58,5 +58,7 @@ def stopped_at(limit: str) -> str:
         "coverage": "the coverage that it aimed for",
         "size": "its limit of tests",
         "attempts": "its limit of attempts",
+        "minutes": "its limit of minutes",
+        "interrupted": "an interruption",
         "patience": "a long stretch without a new test",
     }[limit]

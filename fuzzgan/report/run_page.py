@@ -9,7 +9,7 @@ from typing import Any
 from torch import Tensor
 
 from fuzzgan.core.files import write_bytes, write_json
-from fuzzgan.core.spreadsheet import write_csv
+from fuzzgan.core.spreadsheet import write_csv, write_records
 from fuzzgan.report.browser import write_faults_page
 from fuzzgan.report.sheets import CONFUSIONS, confusions_sheet, save_figure, suite_sheet
 from fuzzgan.report.templating import render
@@ -65,11 +65,10 @@ def write_run_report(results: RunResults, folder: Path) -> None:
     flags = [row in confirmed for row in range(len(results.suite.files))]
     write_csv(folder / "audit.csv", {"file": results.suite.files, "confirmed": flags})
     if (wrong := results.target.get("already_wrong")) is not None:
-        columns = {key: [image[key] for image in wrong] for key in ("image", "label", "predicted")}
-        write_csv(folder / "already_wrong.csv", columns)
-        copies = results.target["copies"]
-        columns = {key: [copy[key] for copy in copies] for key in ("image", "same_as", "reason")}
-        write_csv(folder / "copies.csv", columns)
+        write_records(folder / "already_wrong.csv", wrong, ("image", "label", "predicted"))
+        write_records(
+            folder / "copies.csv", results.target["copies"], ("image", "same_as", "reason")
+        )
     write_faults_page(results.target["name"], results.suite, folder)
     write_json(folder / "metrics.json", results.metrics())
     write_bytes(folder / "README.md", render("run.md.jinja", r=results, shown=CONFUSIONS))

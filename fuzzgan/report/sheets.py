@@ -62,13 +62,13 @@ def sheet(rows: list[Row]) -> Figure:
     return figure
 
 
-def _shortened(name: str) -> str:
+def shortened(name: str) -> str:
     name = " ".join(name.encode(errors="replace").decode().split())
     return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 1]}…"
 
 
 def arrow(intended: str, predicted: str) -> str:
-    intended, predicted = map(_shortened, (intended, predicted))
+    intended, predicted = map(shortened, (intended, predicted))
     gap = " " if len(intended + predicted) + 3 <= MAX_CAPTION else "\n"
     return f"{intended}{gap}→ {predicted}"
 

@@ -61,6 +61,8 @@ class Search(ABC):
     """
 
     name: ClassVar[str]
+    # What its progress bar counts.
+    unit = "tests"
 
     def __init__(self, target: Classifier, seeds: Seeds | None = None) -> None:
         self.target, self.seeds = target, seeds
@@ -70,6 +72,7 @@ class Search(ABC):
         """One batch of images in [0, 1], afresh each time. It may ignore neurons and cells."""
 
     def starts(self, count: int) -> Tensor:
+        """A search may give fewer, and none when it has no more to propose."""
         if self.seeds:
             return self.seeds.deal(count)
         return torch.randint(self.target.classes, (count,))
@@ -86,6 +89,9 @@ class Search(ABC):
         )
         pixels = in_batches(draw, *asked, size=batch_size_for(self.target.shape))
         return Images(pixels, self.seeds.images.labels[starts] if self.seeds else starts)
+
+    def learn(self, starts: Tensor, found: Tensor) -> None:  # noqa: B027
+        """It is told which of its last proposals were finds."""
 
     def aimed_at(self, neurons: Tensor) -> Images:
         return self.propose(self.starts(len(neurons)), neurons)

@@ -18,7 +18,8 @@ from fuzzgan.oracle.judge import Judge
 from fuzzgan.oracle.oracle import Oracle, Panel
 from fuzzgan.scoring.samples import Samples, SampleSettings, halve, save_samples
 from fuzzgan.searches.search import Search
-from fuzzgan.steps.inputs import About, Data, supplied
+from fuzzgan.steps.found import origins
+from fuzzgan.steps.inputs import About, Data
 from fuzzgan.steps.job import Load, Out, Seed
 from fuzzgan.steps.judges import Calibration, TheAuditor, TheRadii, TheReferee
 from fuzzgan.steps.machine import Computing
@@ -56,28 +57,23 @@ class Fuzzer:
 
     def save(
         self, folder: Path, search: Search, found: Findings, drawn: Images, auditor: dict[str, Any]
-    ) -> list[str]:
-        """`drawn` are unfiltered candidates, and `auditor` is its health. Gives the problems."""
-        seeds, sample, model = search.seeds, self.validity.sample, supplied(self.about, "target")
+    ) -> None:
+        """`drawn` are unfiltered candidates, and `auditor` is its health."""
+        seeds, sample = search.seeds, self.validity.sample
         real = seeds.images[seeds.rows[:sample]] if seeds else self.data.validation
         ours, theirs = (self.referee.points(each.pixels[:sample]) for each in (drawn, real))
         collapse = collapse_problems(search.name, ours, theirs, self.radii.distinct, self.validity)
         problems = warn(self.calibration["problems"] + auditor["problems"] + collapse)
-        described = getattr(getattr(self.target.network, "model", None), "pretrained_cfg", {})
         about = {
             "method": search.name,
             "start": "real" if seeds else "generated",
             "usable_seeds": len(seeds.rows) if seeds else None,
-            "seed": self.seed,
-            **self.coverage.model_dump(include={"criterion", "keep", "threshold"}),
-            **{k: model.get(k) for k in ("preprocessing", "framing", "output", "weights_key")},
-            "timm_architecture": described.get("architecture"),
+            **origins(self.seed, self.coverage, self.about, self.target),
             "auditor": auditor,
             "problems": problems,
         }
         names = seeds.names if seeds else None
         save_suite(folder, found, self.target, self.data.classes, about, names, self.ranges)
-        return problems
 
     def run(
         self, search: Search, oracle: Oracle, limits: FuzzSettings, sizes: SampleSettings

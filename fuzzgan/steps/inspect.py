@@ -4,7 +4,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+import torch
+
+from fuzzgan.checking.conditions import moves_for, read_choices, tried_on
 from fuzzgan.checking.examination import Examination, examine
+from fuzzgan.checking.judging import choose_oracle
 from fuzzgan.checking.recipes import Plan, make_plan
 from fuzzgan.checking.settings import OwnSubject, Policy
 from fuzzgan.classifiers.stored import Code, describe_model
@@ -13,7 +17,8 @@ from fuzzgan.core.errors import warn
 from fuzzgan.core.files import write_bytes, write_json
 from fuzzgan.core.settings import Section, split_changes
 from fuzzgan.data.datasets import load_images
-from fuzzgan.data.images import Images
+from fuzzgan.data.images import SPLITS, Images, is_grey
+from fuzzgan.domains.conditions import LEVELS
 from fuzzgan.networks.weights import serialise
 from fuzzgan.params import own_policy, own_subjects
 from fuzzgan.reading.decoding import store_images
@@ -26,8 +31,11 @@ from fuzzgan.steps.models import UsersCode
 
 @dataclass(frozen=True)
 class Inspection:
+    """`chosen` is what only the search by conditions needs."""
+
     found: Examination
     plan: Plan
+    chosen: dict[str, Any]
 
 
 def inspect(
@@ -35,10 +43,24 @@ def inspect(
 ) -> Inspection:
     """Writes nothing."""
     for_policy, for_recipe = split_changes(subject.set, Policy)
+    for_recipe |= read_choices(subject.conditions)[0]
     policy = own_policy(params, budget, for_policy)
     with compute.seeded():
         found = examine(subject, policy, code.root, code.given, compute)
-        return Inspection(found, make_plan(found, policy, params, budget, for_recipe))
+        plan = make_plan(found, policy, params, budget, for_recipe)
+    if found.search != "conditions":
+        return Inspection(found, plan, {})
+    objects, settings = code.given.get("conditions", ()), plan.settings
+    moves = moves_for(found.recipe, settings.conditions, code.root, objects)
+    pixels = found.sample.pixels
+    chosen = {
+        "search": found.search,
+        "labelled": found.accuracy is not None,
+        "conditions": [move.text(LEVELS) for move in moves],
+        "conditions_digest": tried_on(moves, pixels[0, : 1 if is_grey(pixels) else 3]),
+        "oracle": choose_oracle(found, settings.oracle, code.root),
+    }
+    return Inspection(found, plan, chosen)
 
 
 def _listed(
@@ -83,6 +105,10 @@ def store_inspection(
     found, plan = inspection.found, inspection.plan
     subject, target = found.subject, found.target
     manifest = store_images(folder, found.splits, target.shape, found.framing)
+    if found.accuracy is None:
+        stored = load_images(folder, manifest)
+        guesses = [target.predict(getattr(stored, split).pixels) for split in SPLITS]
+        manifest["answers"] = torch.cat(guesses).tolist()
     data, models = load_images(folder, manifest), {}
     for name, settings, network in (
         ("target", subject, found.network),
@@ -99,19 +125,22 @@ def store_inspection(
     near_copies = [Copy(**copy) for copy in manifest["near_copies"]]
     wrong = {
         split: _errors(found, getattr(data, split), data.names[split])
+        if found.accuracy is not None
+        else []
         for split in ("validation", "test")
     }
     result = {
         "name": subject.model,
         "models": models,
         "layers": target.sizes_by_layer,
-        "recipe": plan.recipe,
+        "recipe": found.recipe,
+        **inspection.chosen,
         "start": plan.start,
         "reason": plan.reason,
         "effort": plan.effort,
-        "notes": found.notes + warn(copy_notes(near_copies)),
+        "notes": found.notes + plan.notes + warn(copy_notes(near_copies)),
         "copies": list(map(asdict, found.splits.copies + near_copies)),
-        **{f"{s}_accuracy": 1 - len(wrong[s]) / len(getattr(data, s)) for s in wrong},
+        **{f"{s}_accuracy": 1 - len(wrong[s]) / max(len(getattr(data, s)), 1) for s in wrong},
         "already_wrong": wrong["validation"] + wrong["test"],
     }
     store_settings(plan.settings, settings_out)

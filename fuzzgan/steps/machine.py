@@ -76,9 +76,10 @@ def _resumable(job: Job) -> Compute:
     return replace(compute, checkpoint=job.checkpoints[-1])
 
 
-# With the general seed. The other two draw from a random stream of the step's own.
+# With the general seed. The others draw from a random stream of the step's own.
 Machine = Annotated[Compute, Load(_set_up)]
 Computing = Annotated[Compute, Given(_own_stream, KEYS)]
+Resuming = Annotated[Compute, Given(_resumable, KEYS)]
 Training = Annotated[
     Compute, Given(_resumable, (*KEYS, "distributed.processes", "distributed.nodes"))
 ]

@@ -2,6 +2,9 @@
 
 from fuzzgan.steps.audit import audit
 from fuzzgan.steps.calibrate import calibrate
+from fuzzgan.steps.conditions_oracle import fit_oracle
+from fuzzgan.steps.conditions_report import diagnose
+from fuzzgan.steps.conditions_search import break_photos
 from fuzzgan.steps.download import download, prepare
 from fuzzgan.steps.fuzz import make_suite
 from fuzzgan.steps.inspect import store_inspection
@@ -28,3 +31,11 @@ SEARCHING = [
     Step("fuzz", make_suite, "refereed"),
 ]
 REPORTING = [Step("audit", audit), Step("report", report)]
+
+
+# For a user's subject, in place of the last two lists.
+BY_CONDITIONS = [
+    Step("calibrate", fit_oracle),
+    Step("fuzz", break_photos),
+    Step("report", diagnose),
+]

@@ -10,14 +10,18 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from fuzzgan.classifiers.stored import Answers, Code, alike
-from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.errors import FuzzGANError, warn
 from fuzzgan.core.files import SCRATCH, read_versioned, require_vacant, write_json, writing
 from fuzzgan.core.settings import General, Section, changed, validate
+from fuzzgan.find import Interrupted
+from fuzzgan.steps.found import is_unfinished
 from fuzzgan.steps.job import DataFolder, Folders, Job, Step
 from fuzzgan.steps.machine import code_digest, digest_of, local_weights
 from fuzzgan.steps.models import UsersCode
+from fuzzgan.steps.order import BY_CONDITIONS
 
-FORMAT_VERSION = 1
+# Only a search by conditions needs the second.
+FORMAT_VERSION = 2
 RECORD = "run.json"
 LOCK = ".fuzzgan.lock"
 
@@ -82,7 +86,7 @@ def _way_to(root: Path, folder: Path) -> str | None:
 def _is_done(job: Job, step: Step) -> bool:
     """A suite cannot be replaced, and the report is always written anew."""
     if step.name == "fuzz":
-        return job.folders.suite.exists()
+        return job.folders.suite.exists() and not is_unfinished(job.folders.suite)
     return step.name != "report" and job.timing(step.label).exists()
 
 
@@ -96,7 +100,7 @@ def perform_run(
     folders, sections = job.folders, settings.model_dump()
     folder, files = folders.work.parent, local_weights(sections, folders.root)
     record = Record(
-        format_version=FORMAT_VERSION,
+        format_version=FORMAT_VERSION if BY_CONDITIONS[0] in steps else 1,
         subject=job.subject,
         root=str(folders.root.resolve()),
         general=job.general,
@@ -123,8 +127,14 @@ def perform_run(
             for name in ("inspect", "download", "prepare"):
                 job.timing(name).unlink(missing_ok=True)
         for step in steps:
-            if not _is_done(job, step):
-                job.perform(step)
+            try:
+                if not _is_done(job, step):
+                    job.perform(step)
+            except Interrupted:
+                if is_unfinished(folders.suite):
+                    job.perform(steps[-1])
+                    warn([f"What was found so far is in {folders.suite} and {folders.report}."])
+                raise
 
 
 def open_run(folder: Path, changes: dict[str, Any], given: dict[str, Any]) -> Job:
@@ -132,7 +142,9 @@ def open_run(folder: Path, changes: dict[str, Any], given: dict[str, Any]) -> Jo
     record, here = _record(folder), folder.resolve()
     general = validate(General, changed(record.general.model_dump(), changes))
     job = job_in(folder, record.subject, general, root := Path(record.root))
-    if not job.timing("audit").exists():
+    if not (
+        job.timing("audit").exists() if record.format_version == 1 else job.folders.suite.exists()
+    ):
         raise FuzzGANError(f"The run in {folder} is not finished. Give its `run` command again.")
     way = record.root_from_run
     roots = [here / way, root, Path()] if way else [root, Path(), here.parent]

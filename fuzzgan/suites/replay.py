@@ -15,6 +15,7 @@ class Outcome:
     label: str
     before: str
     predicted: str
+    cause: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,6 @@ def outcomes(suite: Suite, predicted: Tensor, classes: list[str]) -> tuple[list[
     """The fixed tests and the failing ones. `classes` name the model's outputs."""
     names = suite.summary["classes"]
     answers = (each.tolist() for each in (suite.tests.labels, suite.predicted, predicted))
-    rows = zip(suite.files, *answers, strict=True)
-    every = [Outcome(file, names[a], names[b], classes[c]) for file, a, b, c in rows]
+    rows = zip(suite.files, suite.manifest["cause"], *answers, strict=True)
+    every = [Outcome(file, names[a], names[b], classes[c], why) for file, why, a, b, c in rows]
     return tuple([o for o in every if (o.label == o.predicted) == fixed] for fixed in (True, False))

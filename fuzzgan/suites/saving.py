@@ -54,6 +54,10 @@ def _folder_names(classes: list[str]) -> list[str]:
     ]
 
 
+def _cells(confidences: Tensor) -> list[Any]:
+    return ["" if math.isnan(value) else value for value in confidences.numpy()]
+
+
 def save_suite(
     folder: Path,
     findings: Findings,
@@ -62,25 +66,29 @@ def save_suite(
     about: dict[str, Any],
     seed_names: list[str] | None = None,
     ranges: Ranges | None = None,
+    causes: list[str] | None = None,
 ) -> None:
-    """`about` joins the summary. The folder appears whole, or not at all."""
+    """`about` joins the summary. The folder appears whole, or not at all.
+
+    Tests that have `causes` were aimed at no neuron. Only they need the latest format.
+    """
     labels, folders = findings.tests.labels.tolist(), _folder_names(classes)
     files = [f"{folders[label]}/{number:06}.png" for number, label in enumerate(labels)]
-    manifest = {
+    manifest: dict[str, list[Any]] = {
         "file": files,
         "label": [classes[label] for label in labels],
         "predicted": [classes[label] for label in findings.predicted.tolist()],
         "neuron": [target.neuron_names[neuron] for neuron in findings.neurons.tolist()],
         "target_confidence": list(findings.target_confidence.numpy()),
-        "referee_confidence": list(findings.referee_confidence.numpy()),
+        "referee_confidence": _cells(findings.referee_confidence),
         "source": [seed_names[row] if seed_names else "" for row in findings.starts.tolist()],
-        "auditor_confidence": [
-            "" if math.isnan(value) else value for value in findings.auditor_confidence.numpy()
-        ],
+        "auditor_confidence": _cells(findings.auditor_confidence),
         "digest": row_digests(findings.tests),
     }
+    if causes is not None:
+        manifest |= {"neuron": [""] * len(files), "cause": causes}
     summary = {
-        "format_version": FORMAT_VERSION,
+        "format_version": 1 if causes is None else FORMAT_VERSION,
         "id": findings.tests.digest(),
         **about,
         "classes": classes,

@@ -21,7 +21,7 @@ from fuzzgan.core.spreadsheet import from_text
 from fuzzgan.data.images import Images, Shape
 from fuzzgan.data.pictures import DECODING_ERRORS, MAX_PIXELS, Framing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RANGES = "ranges.safetensors"
 COLUMNS = (
     "file",
@@ -32,8 +32,8 @@ COLUMNS = (
     "referee_confidence",
     "source",
 )
-# The first suites lack these.
-LATER_COLUMNS = ("auditor_confidence", "digest")
+# Some suites lack these.
+LATER_COLUMNS = ("auditor_confidence", "digest", "cause")
 
 
 class _Summary(Section):
@@ -154,7 +154,8 @@ def load_suite(folder: Path) -> Suite:
         manifest = {
             name: list(map(from_text, table[name].tolist())) for name in COLUMNS + LATER_COLUMNS
         }
-        table[["target_confidence", "referee_confidence"]].astype(float)  # Or a line is cut short.
+        judged = table["referee_confidence"].mask(table["cause"] != "", "1")
+        pd.concat([table["target_confidence"], judged]).astype(float)  # Or a line is cut short.
         index = {name: number for number, name in enumerate(summary.classes)}
         labels, predicted = (
             torch.tensor([index[name] for name in manifest[column]], dtype=torch.long)

@@ -3,7 +3,7 @@
 import hashlib
 import importlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
@@ -49,14 +49,19 @@ def _import(place: str, path: Path) -> Any:
     return module
 
 
+def python_object(spec: str, root: Path, use: Callable[[Any], Any] = lambda found: found) -> Any:
+    """`use` runs while the object can still import its neighbours."""
+    place, _, name = spec.rpartition(":")
+    path = (root / Path(place).expanduser()).resolve()
+    with _importing_from(path.parent if place.endswith(".py") else root.resolve()):
+        return use(reduce(getattr, name.split("."), _import(place, path)))
+
+
 def from_python(request: Request) -> nn.Module | None:
     place, _, name = (spec := request.settings.model).rpartition(":")
     if not place or not name or name.endswith(".safetensors"):
         return None
-    path = (request.root / Path(place).expanduser()).resolve()
-    with _importing_from(path.parent if place.endswith(".py") else request.root.resolve()):
-        named = reduce(getattr, name.split("."), _import(place, path))
-        model = named if isinstance(named, nn.Module) else named()
+    model = python_object(spec, request.root, lambda it: it if isinstance(it, nn.Module) else it())
     if not isinstance(model, nn.Module):
         raise FuzzGANError(f"{spec} gives a {type(model).__name__}, not an nn.Module.")
     return model

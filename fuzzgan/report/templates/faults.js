@@ -1,7 +1,7 @@
 // Only one page of tests is ever in the document, so a suite's size does not slow it.
 const PAGE = 120;
 const MATRIX_CLASSES = 20;
-const FILTERS = ["label", "predicted", "layer", "kind"];
+const FILTERS = ["label", "predicted", "layer", "cause", "kind"];
 const store = `fuzzgan-marks-${data.id}`;
 
 const count = (number) => number.toLocaleString("en");
@@ -9,6 +9,8 @@ const percent = (share) => (share === null ? "n/a" : `${(100 * share).toFixed(1)
 const covered = (value) => (data.is_share ? percent(value) : value.toPrecision(4));
 const every = data.file.map((_, row) => row);
 const layerOf = data.neuron.map((name) => name.slice(0, name.lastIndexOf(":")));
+const causesOf = data.cause.map((cause) => (cause ? cause.split("; ").map((part) => part.split(" ")[0]) : []));
+const hasCauses = data.cause.some(Boolean);
 let marked = new Set(recall(store));
 let matching = every;
 let page = 0;
@@ -69,12 +71,12 @@ function drawLayers() {
   const max = data.is_share ? 1 : Math.max(...data.layer_coverage) || 1;
   byId("covered").textContent =
     `${data.criterion.toUpperCase()} of the whole suite: ${covered(data.coverage)}. ` +
-    "Choose a layer to see the tests aimed at its neurons.";
+    (hasCauses ? "" : "Choose a layer to see the tests aimed at its neurons.");
   data.layers.forEach((layer, index) => {
     const value = data.layer_coverage[index];
     const share = `${covered(value)} of ${count(data.layer_sizes[index])}`;
     const parts = [element("span", {}, layer), element("progress", { max, value, ariaHidden: true })];
-    byId("layers").append(shortcut({ layer }, {}, ...parts, element("span", {}, share)));
+    byId("layers").append(shortcut({ layer }, { disabled: hasCauses }, ...parts, element("span", {}, share)));
   });
 }
 
@@ -83,16 +85,22 @@ function card(row) {
   const src = data.images?.[row] ?? `${data.folder}/${path}`;
   const lines = [
     `model ${percent(data.target[row])}`,
-    `referee ${percent(data.referee[row])}`,
-    `auditor ${percent(data.auditor[row])}`,
-    `neuron ${data.neuron[row]}`,
+    ...(hasCauses
+      ? [data.referee[row] === null ? "unjudged" : `oracle ${percent(data.referee[row])}`]
+      : [`referee ${percent(data.referee[row])}`, `auditor ${percent(data.auditor[row])}`, `neuron ${data.neuron[row]}`]),
     ...(data.source[row] ? [`from ${data.source[row]}`] : []),
   ];
   const button = element(
     "button",
     { title: data.file[row], value: row, onclick: () => mark([row], !marked.has(row)) },
-    element("img", { src, alt: data.file[row], onerror: () => (byId("missing").hidden = false) }),
+    element(
+      "div",
+      {},
+      ...(data.originals[row] ? [element("img", { src: data.originals[row], alt: "The original" })] : []),
+      element("img", { src, alt: data.file[row], onerror: () => (byId("missing").hidden = false) }),
+    ),
     element("b", {}, `${data.classes[data.label[row]]} → ${data.classes[data.predicted[row]]}`),
+    ...(hasCauses ? [element("strong", {}, data.cause[row])] : []),
     ...lines.map((line) => element("span", {}, line)),
   );
   return button;
@@ -126,16 +134,17 @@ function turnTo(number) {
 }
 
 function filter() {
-  const [label, predicted, layer, kind] = FILTERS.map((id) => byId(id).value);
+  const [label, predicted, layer, cause, kind] = FILTERS.map((id) => byId(id).value);
   matching = every.filter(
     (row) =>
       (!label || data.label[row] === Number(label)) &&
       (!predicted || data.predicted[row] === Number(predicted)) &&
       (!layer || layerOf[row] === layer) &&
+      (!cause || causesOf[row].includes(cause)) &&
       (!kind || marked.has(row)),
   );
   const rank = {
-    doubt: (row) => Math.min(data.referee[row], data.auditor[row] ?? 0),
+    doubt: (row) => Math.min(data.referee[row], data.auditor[row] ?? 1),
     sure: (row) => -data.target[row],
   }[byId("order").value];
   if (rank) matching.sort((a, b) => rank(a) - rank(b));
@@ -173,13 +182,16 @@ async function openList(file) {
 }
 
 const [, height, width] = data.image_shape;
-byId("tests").style.cssText = `--ratio: ${width / height}; --card: ${width > 48 ? 10 : 7}rem`;
+byId("tests").style.cssText = `--ratio: ${width / height}; --card: ${(width > 48 ? 10 : 7) * (data.originals.length ? 1.8 : 1)}rem`;
 byId("totals").textContent =
-  `${count(every.length)} tests. ` +
+  (data.headline ? `${data.headline} ` : `${count(every.length)} tests. `) +
   "The judges that confirm them are models, so your eye has the last word.";
 const classOptions = () => data.classes.map((name, index) => new Option(name, index));
 const layerOptions = data.layers.map((name) => new Option(name, name));
 const options = { label: classOptions(), predicted: classOptions(), layer: layerOptions };
+const causes = [...Map.groupBy(causesOf.flat(), String)].sort((a, b) => b[1].length - a[1].length);
+options.cause = causes.map(([name, tests]) => new Option(`${name} (${count(tests.length)})`, name));
+byId(hasCauses ? "layer" : "cause").parentElement.style.display = "none";
 for (const [id, each] of Object.entries(options)) {
   for (const option of [new Option("any", ""), ...each]) byId(id).append(option);
 }

@@ -1,0 +1,203 @@
+"""A fair sample of every condition first, then the queries likeliest to break a photo."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from itertools import batched
+from math import ceil, inf
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fuzzgan.core.compute import scoring_batch
+from fuzzgan.core.settings import Count, CountOrZero, Positive, Section, Weight
+from fuzzgan.coverage.criterion import Criterion
+from fuzzgan.data.images import to_float
+from fuzzgan.domains.conditions import LEVELS
+from fuzzgan.searches.conditions.learner import Learner, LearnerSettings
+from fuzzgan.searches.conditions.queries import BATCH, Change, Queries, Query
+from fuzzgan.searches.conditions.shrinking import shrink
+from fuzzgan.searches.search import Search, Seeds
+
+# Photos are searched this many at a time, so that time is linear in them and memory is flat.
+BLOCK = 500
+# Of the time that is left, where that is bounded.
+SAMPLE_TIME = 0.4
+
+
+class SearchSettings(Section):
+    queries_per_photo: Positive
+    sample_per_photo: Weight
+    max_sample: Count
+    minutes: Positive | None
+    shrink: bool
+    tries_after_doubt: CountOrZero
+    sure_weight: Weight
+    coverage_weight: Weight
+    learner: LearnerSettings
+
+
+class ConditionSearch(Search):
+    """It proposes only what has failed, shrunk, and for one photo at a time.
+
+    `can_judge` says for which of some photos a fault could be confirmed. `sample` has a row of
+    photo, move, level and failure for each query of the fair sample.
+    """
+
+    name, unit = "conditions", "photos broken"
+    seeds: Seeds
+
+    def __init__(
+        self,
+        queries: Queries,
+        seeds: Seeds,
+        criterion: Criterion,
+        can_judge: Callable[[Tensor], Tensor],
+        settings: SearchSettings,
+        seed: int,
+    ) -> None:
+        super().__init__(queries.target, seeds)
+        self.queries, self.settings, self._can_judge = queries, settings, can_judge
+        names = [move.condition.name for move in queries.moves]
+        self._learner = Learner([names.index(name) for name in names], settings.learner, seed)
+        self._criterion, self._random = criterion, np.random.default_rng(seed)
+        self._deadline = time.monotonic() + 60 * (settings.minutes or inf)
+        self.changes: dict[int, Change] = {}
+        self.confidence: dict[int, float] = {}
+        self.sample: list[tuple[int, int, int, bool]] = []
+        self.unjudged: list[int] = []
+        self._failed: dict[int, Change] = {}
+        self._doubts = Counter[int]()
+        self._ready = deque[int]()
+        self._rounds = (None for rows in seeds.rows.split(BLOCK) for _ in self._search(rows))
+
+    @property
+    def is_late(self) -> bool:
+        return time.monotonic() >= self._deadline
+
+    @property
+    def doubted(self) -> set[int]:
+        return set(self._doubts)
+
+    def starts(self, count: int) -> Tensor:
+        """None are left once the queries or the time have run out."""
+        while not self._ready and next(self._rounds, "ended") is None:
+            pass
+        return torch.tensor(
+            [self._ready.popleft() for _ in range(min(count, len(self._ready)))]
+        ).long()
+
+    def draw(self, starts: Tensor, neurons: Tensor, cells: Tensor | None) -> Tensor:
+        return to_float(self.queries.pixels([(row, self.changes[row]) for row in starts.tolist()]))
+
+    def learn(self, starts: Tensor, found: Tensor) -> None:
+        for row in starts[~found].tolist():
+            self._doubts[row] += 1
+            self._open[self._place[row]] = self._doubts[row] <= self.settings.tries_after_doubt
+
+    def _begin(self, rows: Tensor) -> None:
+        """One pass over the originals gives their rivals, and the neurons that they reach."""
+        images, criterion = self.seeds.images, self._criterion
+        scores, self._neurons = [], []
+        for part in rows.split(scoring_batch(self.target.shape)):
+            (seen,) = self.queries.quick.watch(images.pixels[part], [criterion.signed])
+            scores.append(seen.logits.cpu())
+            self._neurons.append(criterion.read(seen))
+        logits, labels = torch.cat(scores), images.labels[rows, None]
+        count = min(self.settings.learner.rivals, self.target.classes - 1)
+        others = logits.scatter(1, labels, -torch.inf).topk(count)
+        self._rivals, leads = others.indices.numpy(), logits.gather(1, labels) - others.values
+        self._sure = self.target.probabilities(logits).gather(1, labels)[:, 0].numpy()
+        self._rows, self._open = rows.tolist(), np.ones(len(rows), bool)
+        self._place = {row: place for place, row in enumerate(self._rows)}
+        self.confidence |= dict(zip(self._rows, self._sure.tolist(), strict=True))
+        self._learner.start(
+            leads.double().numpy(), labels.numpy() * self.target.classes + self._rivals
+        )
+        self._weigh()
+
+    def _weigh(self) -> None:
+        """A photo is worth more if the model is sure of it, or it reaches uncovered neurons."""
+        novelty = np.concatenate([self._criterion.novelty(rows) for rows in self._neurons])
+        novelty = self.settings.coverage_weight * novelty / novelty.max(initial=1)
+        self._log_worth = np.log1p(self.settings.sure_weight * self._sure**4 + novelty)
+
+    def _fails(self, asked: list[Query]) -> list[bool]:
+        verdicts: list[bool] = []
+        for batch in batched(asked, BATCH):
+            places = np.array([self._place[row] for row, _ in batch])
+            failed, leads = self.queries.ask(batch, self._rivals[places])
+            strengths = np.zeros((len(batch), len(self.queries.moves)))
+            for strength, (_, change) in zip(strengths, batch, strict=True):
+                for move, level in change:
+                    strength[move] = level / LEVELS
+            self._learner.observe(places, strengths, leads)
+            verdicts += failed.tolist()
+        return verdicts
+
+    def _try(self, asked: list[Query]) -> list[bool]:
+        for (row, change), failed in zip(asked, verdicts := self._fails(asked), strict=True):
+            if failed and self._open[self._place[row]]:
+                self._open[self._place[row]], self._failed[row] = False, change
+        return verdicts
+
+    def _hand_over(self) -> None:
+        """What has failed is shrunk, unless the oracle could not speak for it."""
+        rows = torch.tensor(list(self._failed), dtype=torch.long)
+        judged = self._can_judge(rows)
+        self.unjudged += rows[~judged].tolist()
+        faults, self._failed = {row: self._failed[row] for row in rows[judged].tolist()}, {}
+        self.changes |= shrink(faults, self._fails) if self.settings.shrink else faults
+        self._ready += faults
+
+    def _fair_sample(self) -> list[Query]:
+        """Each move gets random photos, and all get theirs in turn, so any start of it is fair."""
+        settings, moves = self.settings, range(len(self.queries.moves))
+        share = settings.sample_per_photo / len(moves) / 1.5  # Half are also at half strength.
+        share = min(1, share, settings.max_sample / len(self.seeds.rows))
+        # One order of the photos, shifted for each move, gives every photo as many queries.
+        order, count = self._random.permutation(self._rows), ceil(share * len(self._rows))
+        return [
+            (int(order[(turn + move * count) % len(order)]), ((move, level),))
+            for turn in range(count)
+            for level in ([LEVELS // 2, LEVELS] if turn % 2 == 0 else [LEVELS])
+            for move in moves
+        ]
+
+    def _search(self, rows: Tensor) -> Iterator[None]:
+        """It pauses whenever faults are ready for the oracle."""
+        if self.is_late:
+            return
+        self._begin(rows)
+        now = time.monotonic()
+        until, sampled = now + SAMPLE_TIME * (self._deadline - now), 0
+        limit = self.queries.count + self.settings.queries_per_photo * len(rows)
+        for batch in batched(self._fair_sample(), BATCH):
+            if time.monotonic() >= until:
+                break
+            for (row, ((move, level),)), failed in zip(batch, self._try(list(batch)), strict=True):
+                self.sample.append((row, move, level, failed))
+            sampled += len(batch)
+            if len(self._failed) >= BATCH:
+                self._hand_over()
+                yield
+        while self.queries.count < limit + sampled and not self.is_late:
+            worth = np.where(self._open, self._learner.log_chances + self._log_worth, -inf)
+            # Not all that are open, or the hopeless would get as many queries as the rest.
+            size = min(BATCH, max(4, int(self._open.sum()) // 4))
+            best = [place for place in np.argsort(-worth)[:size] if worth[place] > -inf]
+            if not best and not self._failed:
+                break
+            self._try(
+                [
+                    (self._rows[p], tuple((move, LEVELS) for move in self._learner.best(p)))
+                    for p in best
+                ]
+            )
+            if len(self._failed) >= BATCH // 2 or not best:
+                self._hand_over()
+                yield
+                self._weigh()
+        self._hand_over()
+        yield

@@ -499,6 +499,8 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       own: []      # Yours, as file.py:name.
       sample_per_photo: {smoke: 1, quick: 7, full: 33}    # Queries for the fair sample,
       max_sample: {smoke: 50, quick: 300, full: 2000}     # of this many photos a condition at most.
+      closer_moves: 4     # The changes that look worst
+      closer_share: 0.45  # get this share of it to themselves.
       queries_per_photo: {smoke: 2, quick: 14, full: 100}   # For the search, with its shrinking.
       minutes: null
       shrink: true
@@ -507,10 +509,9 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       coverage_weight: 0.3   # and if it reaches the most uncovered neurons.
       learner:
         rivals: 4          # Classes whose distance from the label is followed.
-        interaction: 0.15  # Variance that moves do not explain by adding up, against a photo's own.
-        fragility: 0.3     # Variance of the factor by which a photo is hit harder by every move.
-        pair_prior: 6      # Queries before a pair of classes has an effect of its own.
-        boldness: 1.3      # A factor on every doubt, because effects have heavier tails.
+        interaction: 0.04  # Variance that moves do not explain by adding up, against a photo's own.
+        fragility: 0.2     # Variance of the factor by which a photo is hit harder by every move.
+        pair_prior: 3      # Queries before a pair of classes has an effect of its own.
     oracle:
       kind: auto   # auto: your referee, a stock model for ImageNet, else a head. Or head, or none.
       backbone:

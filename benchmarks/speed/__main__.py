@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed import coverage, loop, race, scale, startup, training
-from benchmarks.speed.subjects import title_of
+from benchmarks.speed import coverage, loop, photos, race, scale, startup, training
+from benchmarks.speed.subjects import job_of, title_of
 from benchmarks.speed.timing import apart
+from fuzzgan.api.opening import is_by_conditions
 from fuzzgan.core.errors import guarded
 from fuzzgan.report.markdown import table
 
@@ -21,6 +22,14 @@ def _race(options: Namespace) -> Iterator[str]:
         yield f"### {options.faults:,} faults of {title_of(run)}"
         yield table(race.HEADER, rows)
         yield f"{costs} Peak memory: {peak}."
+
+
+def _photos(options: Namespace) -> Iterator[str]:
+    for run in options.photos:
+        (rows, third), peak = apart(partial(photos.races, run, goal := options.faults // 10))
+        yield f"### Breaking {goal:,} photos of {title_of(run)}"
+        yield table(photos.HEADER, rows)
+        yield f"{third} Peak memory: {peak}."
 
 
 def _loop(options: Namespace) -> Iterator[str]:
@@ -61,6 +70,7 @@ def _startup(_: Namespace) -> Iterator[str]:
 
 PARTS: dict[str, Callable[[Namespace], Iterator[str]]] = {
     "race": _race,
+    "photos": _photos,
     "loop": _loop,
     "training": _training,
     "coverage": _coverage,
@@ -77,7 +87,8 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--faults", type=int, default=1000, help="all other sizes follow it")
     options = parser.parse_args()
-    options.runs = [None, *options.runs]
+    options.photos = [run for run in options.runs if is_by_conditions(job_of(run))]
+    options.runs = [None, *(run for run in options.runs if run not in options.photos)]
     for name in options.parts:
         for text in PARTS[name](options):
             print(text, end="\n\n", flush=True)

@@ -13,7 +13,7 @@ from fuzzgan.report.markdown import covered, percent
 
 STARTS = {"generated": "generated images", "real": "real, held-out images"}
 ORACLES = {
-    "head": "a linear head on pretrained features",
+    "head": "a head fitted on pretrained features",
     "stock": "a stock ImageNet model",
     "referee": "your referee",
     "none": "none, so the tests will be unjudged",

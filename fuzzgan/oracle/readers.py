@@ -1,4 +1,4 @@
-"""Judges that are ready in seconds: a stock model, or a linear head on its frozen features."""
+"""Judges that are ready in seconds: a stock model, or a head fitted on its frozen features."""
 
 from collections.abc import Callable
 from operator import itemgetter
@@ -17,8 +17,8 @@ OFFLINE = (
     "Fetch it once with a network, give --set oracle.{}.weights=FILE.safetensors, or go on with "
     "unjudged tests: --set oracle.kind=none"
 )
-# Tried for the head, whose features have a length of 1.
-PENALTIES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10)
+# Tried for the head, whose kernel is 1 between a photo and itself.
+PENALTIES = (0.01, 0.1, 0.3, 1)
 SHARPNESSES = torch.logspace(0, 2, 41, dtype=torch.float64)
 
 # From images, and the rows of the photos that they were made from, to probabilities of the classes.
@@ -43,16 +43,16 @@ class Stock:
             images = resized(to_float(batch, self.compute.device), (self.side, self.side))
             images = ((images - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
             with self.compute.autocast():
-                found: Tensor = self.model.forward_head(
-                    self.model.forward_features(images), features
-                )
-            return found.float()
+                tokens = self.model.forward_features(images)
+                found: Tensor = self.model.forward_head(tokens, features).float()
+            # A transformer's head sees one token. The mean of all adds to what that knows.
+            return torch.cat([found, tokens.mean(1)], 1) if features and tokens.ndim == 3 else found
 
         return in_batches(run, pixels, size=scoring_batch((self.side, self.side)))
 
 
 class Head:
-    """Ridge regression from features to classes. It reads each photo as if fitted without it.
+    """Kernel ridge regression on features, which reads each photo as if fitted without it.
 
     That has a closed form, so every labelled photo helps to judge the others, and none itself.
     The penalty, and the sharpness that makes its scores probabilities, are those that best predict
@@ -61,15 +61,13 @@ class Head:
 
     def __init__(self, features: Tensor, labels: Tensor, rows: Tensor, classes: int) -> None:
         self._centre, self._rows = features.double().mean(0), rows
-        examples = self._examples = self._scaled(features)
+        self._examples = F.normalize(features.double() - self._centre)
         wanted = F.one_hot(labels, classes).double() - 1 / classes
-        values, axes = torch.linalg.eigh(examples.T @ examples)
-        fits = []
+        kernel, fits = self._kernel(features), []
         for penalty in PENALTIES:
-            inverse = axes / (values + penalty) @ axes.T
-            weights = inverse @ examples.T @ wanted
-            leverage = (examples @ inverse * examples).sum(1, keepdim=True)
-            misses = (wanted - examples @ weights) / (1 - leverage)
+            inverse = torch.linalg.inv(kernel + penalty * torch.eye(len(kernel)))
+            weights = inverse @ wanted
+            misses = weights / inverse.diag()[:, None]
             losses = [F.cross_entropy(each * (wanted - misses), labels) for each in SHARPNESSES]
             loss, best = torch.stack(losses).min(0)
             fits.append((loss.item(), inverse, weights, misses, SHARPNESSES[best]))
@@ -78,12 +76,11 @@ class Head:
         )
         self.left_out = (self._sharpness * (wanted - self._misses)).softmax(1).float()
 
-    def _scaled(self, features: Tensor) -> Tensor:
-        """Of length 1, and with a constant for the intercept."""
-        return F.pad(F.normalize(features.double() - self._centre), (0, 1), value=1)
+    def _kernel(self, features: Tensor) -> Tensor:
+        return (F.normalize(features.double() - self._centre) @ self._examples.T - 1).exp()
 
     def probabilities(self, features: Tensor, rows: Tensor) -> Tensor:
-        points = self._scaled(features)
-        pull = (points @ self._inverse @ self._examples.T) * (rows[:, None] == self._rows)
-        scores: Tensor = points @ self._weights - pull @ self._misses
+        kernel = self._kernel(features)
+        pull = (kernel @ self._inverse) * (rows[:, None] == self._rows)
+        scores: Tensor = kernel @ self._weights - pull @ self._misses
         return torch.softmax(self._sharpness * scores, 1).float()

@@ -13,6 +13,8 @@ from fuzzgan.suites.suite import Suite
 
 # The model is sure of a photo above this probability.
 SURE = 0.9
+# Fewer photos of a class say nothing about it, to a reader or to a judge.
+MIN_CLASS_PHOTOS = 3
 
 
 @dataclass(frozen=True)
@@ -74,14 +76,17 @@ class Diagnosis:
 
     @property
     def worst_moves(self) -> list[tuple[dict[str, Any], Rate, int]]:
-        """Each with its rate at its bound, and the number of tests whose cause it is part of."""
+        """Each with its rate at its bound, and the number of tests whose cause it is part of.
+
+        They are ranked by the low end of the interval, or a small sample would lead by luck.
+        """
         parts = Counter(move for change in self.facts["changes"] for move, _ in change)
         rows = [(m, self.rates[n, LEVELS], parts[n]) for n, m in enumerate(self.facts["moves"])]
-        return sorted(rows, key=lambda row: (-row[1].share, -row[2]))
+        return sorted(rows, key=lambda row: (-round(row[1].interval[0], 6), -row[2]))
 
     @cached_property
     def worst_classes(self) -> list[dict[str, Any]]:
-        """By the lower end of the broken share's interval, so that a lone photo does not lead."""
+        """By the lower end of the broken share's interval, so that a small class needs more to lead."""
         photos, answers = Counter(self.labels[row] for row in self.confidence), defaultdict(list)
         for label, answer in zip(
             self.suite.tests.labels.tolist(), self.suite.predicted.tolist(), strict=True
@@ -91,14 +96,16 @@ class Diagnosis:
             {"label": label, "name": self.classes[label], "rate": Rate(len(answers[label]), count)}
             | {"into": Counter(answers[label]).most_common(1)}
             for label, count in sorted(photos.items())
+            if count >= MIN_CLASS_PHOTOS
         ]
         return sorted(rows, key=lambda row: -row["rate"].interval[0])
 
     @property
     def slight(self) -> list[int]:
-        """The tests of one condition, at half its bound or less."""
-        changes = ((test, self.facts["changes"][test]) for test in self.ranked)
-        return [test for test, ((_, level), *more) in changes if not more and level <= LEVELS // 2]
+        """The tests of one condition, at half its bound or less. The surest photo is first."""
+        changes = enumerate(self.facts["changes"])
+        tests = [test for test, ((_, level), *more) in changes if not more and level <= LEVELS // 2]
+        return sorted(tests, key=lambda test: -self.confidence[self.facts["broken"][test]])
 
     @cached_property
     def ranked(self) -> list[int]:
@@ -119,7 +126,11 @@ class Diagnosis:
     def mute(self) -> dict[str, int]:
         """Photos that went wrong and for which the oracle could not speak, by the reason."""
         counts = self.judge.get("by_class")
-        few = sum(counts[self.labels[row]] < 3 for row in self.facts["unjudged"]) if counts else 0
+        few = (
+            sum(counts[self.labels[row]] < MIN_CLASS_PHOTOS for row in self.facts["unjudged"])
+            if counts
+            else 0
+        )
         return {"few": few, "misread": len(self.facts["unjudged"]) - few}
 
     @property

@@ -43,7 +43,7 @@ def _moves(conditions: ConditionSettings, inspected: Inspected, code: UsersCode)
     return moves_for(inspected["recipe"], conditions, next(roots, Path()), objects)
 
 
-Moves = Annotated[list[Move], Load(_moves)]
+Moves = Annotated[list[Move], Load(_moves, fresh=True)]
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,6 @@ class LearnerSettings(Section):
     interaction: Positive
     fragility: Weight
     pair_prior: Positive
-    boldness: Positive
 
 
 def _ridge(features: Array, values: Array, prior: float) -> Array:
@@ -82,6 +81,10 @@ class Learner:
     def best(self, photo: int) -> list[int]:
         return list(np.flatnonzero(self._best[photo]).tolist())
 
+    def costliest(self) -> list[int]:
+        """The moves, by how much of a lead they take or may take."""
+        return list(np.argsort(-self._shared.mean((0, 2)) - np.sqrt(self._variances)).tolist())
+
     def _refit(self) -> None:
         count, rivals = self._leads.shape
         self._shared = np.zeros((count, self._moves, rivals)) + self._whims
@@ -122,7 +125,7 @@ class Learner:
         subsets, among = self._subsets, (each[..., None], top[..., None], top[:, None])
         variance = ((subsets @ covariance[among]) * subsets).sum(2) + noise * subsets.sum(1) ** 2
         beyond = (subsets @ means[each, top] - self._leads[photos, None]).max(2)
-        scores = beyond / (settings.boldness * np.sqrt(variance))
+        scores = beyond / np.sqrt(variance)
         kinds = self._conditions[top]
         clashes = ((subsets @ (kinds[..., None] == kinds[:, None])) * subsets).sum(2)
         scores[clashes > subsets.sum(1)] = -np.inf

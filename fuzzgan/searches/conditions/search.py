@@ -1,21 +1,24 @@
 """A fair sample of every condition first, then the queries likeliest to break a photo."""
 
+import itertools
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
-from itertools import batched
-from math import ceil, inf
+from collections.abc import Callable, Iterator, Sequence
+from itertools import batched, product
+from math import ceil, gcd, inf
+from typing import Annotated
 
 import numpy as np
 import torch
+from pydantic import Field
 from torch import Tensor
 
 from fuzzgan.core.compute import scoring_batch
-from fuzzgan.core.settings import Count, CountOrZero, Positive, Section, Weight
+from fuzzgan.core.settings import Count, CountOrZero, Positive, Section, Share, Weight
 from fuzzgan.coverage.criterion import Criterion
 from fuzzgan.data.images import to_float
 from fuzzgan.domains.conditions import LEVELS
-from fuzzgan.searches.conditions.learner import Learner, LearnerSettings
+from fuzzgan.searches.conditions.learner import Array, Learner, LearnerSettings
 from fuzzgan.searches.conditions.queries import BATCH, Change, Queries, Query
 from fuzzgan.searches.conditions.shrinking import shrink
 from fuzzgan.searches.search import Search, Seeds
@@ -24,18 +27,31 @@ from fuzzgan.searches.search import Search, Seeds
 BLOCK = 500
 # Of the time that is left, where that is bounded.
 SAMPLE_TIME = 0.4
+GOLDEN_SECTION = 0.381966
 
 
 class SearchSettings(Section):
     queries_per_photo: Positive
     sample_per_photo: Weight
     max_sample: Count
+    closer_moves: Count
+    closer_share: Annotated[Share, Field(lt=1)]
     minutes: Positive | None
     shrink: bool
     tries_after_doubt: CountOrZero
     sure_weight: Weight
     coverage_weight: Weight
     learner: LearnerSettings
+
+
+def spread_order(values: Array, random: np.random.Generator) -> Array:
+    """An order of which any stretch is spread evenly over `values`, and is as likely to hold any.
+
+    Photos that were nearly wrong fail far more often, so a rate is surer with their due share.
+    """
+    size = len(values)
+    step = next(n for n in itertools.count(round(size * GOLDEN_SECTION)) if gcd(n, size) == 1)
+    return np.argsort(values)[(random.integers(size) + step * np.arange(size)) % size]
 
 
 class ConditionSearch(Search):
@@ -79,6 +95,10 @@ class ConditionSearch(Search):
     @property
     def doubted(self) -> set[int]:
         return set(self._doubts)
+
+    def prepare(self) -> None:
+        """The first pass over the originals, which `starts` would otherwise make."""
+        next(self._rounds, None)
 
     def starts(self, count: int) -> Tensor:
         """None are left once the queries or the time have run out."""
@@ -151,25 +171,37 @@ class ConditionSearch(Search):
         self.changes |= shrink(faults, self._fails) if self.settings.shrink else faults
         self._ready += faults
 
-    def _fair_sample(self) -> list[Query]:
-        """Each move gets random photos, and all get theirs in turn, so any start of it is fair."""
-        settings, moves = self.settings, range(len(self.queries.moves))
-        share = settings.sample_per_photo / len(moves) / 1.5  # Half are also at half strength.
-        share = min(1, share, settings.max_sample / len(self.seeds.rows))
-        # One order of the photos, shifted for each move, gives every photo as many queries.
-        order, count = self._random.permutation(self._rows), ceil(share * len(self._rows))
-        return [
-            (int(order[(turn + move * count) % len(order)]), ((move, level),))
-            for turn in range(count)
-            for level in ([LEVELS // 2, LEVELS] if turn % 2 == 0 else [LEVELS])
-            for move in moves
-        ]
+    def _fair_sample(self) -> Iterator[Query]:
+        """Every move gets a few random photos, and then those that cost most lead get more.
+
+        Moves take turns, so a sample that is cut short is still fair.
+        """
+        settings, moves, size = self.settings, len(self.queries.moves), len(self._rows)
+        # Every other photo is also tried at half the bound.
+        photos, most = (
+            settings.sample_per_photo * size / 1.5,
+            settings.max_sample / len(self.seeds.rows),
+        )
+        most = min(size, ceil(most * size))
+        first = min(most, ceil(photos * (1 - settings.closer_share) / moves))
+        closer = min(moves, settings.closer_moves)
+        last = min(most, first + int(max(photos - first * moves, 0) / closer))
+        order = spread_order(self._sure, self._random)
+
+        def turns(start: int, end: int, chosen: Sequence[int]) -> Iterator[Query]:
+            for turn, move in product(range(start, end), chosen):
+                for level in (LEVELS,) if turn % 2 else (LEVELS // 2, LEVELS):
+                    yield self._rows[order[(turn + move * first) % size]], ((move, level),)
+
+        yield from turns(0, first, range(moves))
+        yield from turns(first, last, self._learner.costliest()[:closer])
 
     def _search(self, rows: Tensor) -> Iterator[None]:
         """It pauses whenever faults are ready for the oracle."""
         if self.is_late:
             return
         self._begin(rows)
+        yield
         now = time.monotonic()
         until, sampled = now + SAMPLE_TIME * (self._deadline - now), 0
         limit = self.queries.count + self.settings.queries_per_photo * len(rows)

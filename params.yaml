@@ -502,6 +502,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       closer_moves: 4     # The changes that look worst
       closer_share: 0.45  # get this share of it to themselves.
       queries_per_photo: {smoke: 2, quick: 14, full: 100}   # For the search, with its shrinking.
+      min_photos: 20   # Fewer get the queries of this many.
       minutes: null
       shrink: true
       tries_after_doubt: 2   # Further faults of a photo that the oracle may be shown.
@@ -553,8 +554,8 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
   photos:   # The settings of lsun, with these changes.
     conditions:
       bounds:   # Pixels are of a side of 224, and are scaled for another.
-        {shadow: 40, tilt: 10, zoom: [0, 15], shift: 5, lift: 5, defocus: 1, shake: 5, exposure: 1,
-         warmth: 8, contrast: 30, saturation: 40, noise: 2, resolution: 50, jpeg: 40}
+        {shadow: 40, tilt: 10, zoom: [0, 15], shift: 5, lift: 5, defocus: 1, shake: 4,
+         exposure: [-1, 0.6], warmth: 8, contrast: 30, saturation: 40, noise: 2, resolution: 50, jpeg: 40}
     referee: {mirror: false, steps: {smoke: 150, quick: 1400, full: 20000},
       backbone: {side: {smoke: 64, quick: 80, full: 128}}}
     auditor: {mirror: false, steps: {smoke: 80, quick: 500, full: 10000}}

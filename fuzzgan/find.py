@@ -85,13 +85,10 @@ def find(search: Search, oracle: Oracle, tracker: Tracker, progress: bool = True
             uncovered=tracker.of_suite.uncovered_neurons(),
         )
 
-    shown = {
-        "total": tracker.settings.max_tests,
-        "unit": f" {search.unit}",
-        "disable": not progress,
-    }
     try:
-        with tqdm(desc="fuzz", **shown) as bar:  # type: ignore[call-overload]
+        with tqdm(
+            None, "fuzz", tracker.settings.max_tests, unit=" tests", disable=not progress
+        ) as bar:
             while batch := _try_batch(search, oracle, tracker, duplicates):
                 batches.append(batch)
                 bar.update(tracker.tests - bar.n)

@@ -273,6 +273,7 @@ def test_photos_with_a_users_referee(tmp_path, monkeypatch, backbones):
     settings = {
         "auditor.backbone": backbones["test_vit"],
         "auditor.steps": 40,
+        "rule.start": "real",
         "validity.confidence": 0.3,
         "refereed.steps": 2,
         "refereed.edit.rounds": 3,

@@ -131,7 +131,7 @@ def test_the_simulated_device_catches_a_tensor_left_behind():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("case", ["real", "generated", "photos"])
+@pytest.mark.parametrize("case", ["real", "generated", "photos", "conditions"])
 def test_a_whole_run_leaves_no_tensor_behind(tmp_path, backbones, case):
     with second_device() as device:
         assert whole_run(tmp_path, *cases(backbones)[case]) == {"cuda:0"}

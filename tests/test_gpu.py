@@ -75,7 +75,7 @@ def test_weights_from_a_gpu_give_the_same_outputs_on_a_cpu(subject, gpu, compute
     torch.testing.assert_close(on_gpu, on_cpu, atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize("case", ["real", "generated", "photos"])
+@pytest.mark.parametrize("case", ["real", "generated", "photos", "conditions"])
 def test_every_function_of_the_api_runs_on_the_gpu(tmp_path, backbones, case):
     before = torch.backends.cudnn.allow_tf32
     assert whole_run(tmp_path, *cases(backbones)[case]) == {"cuda:0"}

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from fuzzgan.steps.job import File, Out, all_needs
-from fuzzgan.steps.order import REPORTING, SEARCHING, START_BUILT_IN
+from fuzzgan.steps.order import BY_CONDITIONS, REPORTING, SEARCHING, START_BUILT_IN, START_OWN
 from stages.dvc_yaml import FOR_BUILT_IN, FOR_OWN, all_imports, imports, pipeline
 from stages.runner import job_for
 from tests.making import ROOT
@@ -57,10 +57,16 @@ def test_deps_hold_all_of_a_stages_code(name):
 
 
 @pytest.mark.parametrize(
-    "steps", [FOR_OWN, [*START_BUILT_IN, *SEARCHING, *REPORTING], FOR_BUILT_IN]
+    "steps",
+    [
+        FOR_OWN,
+        [*START_OWN, *BY_CONDITIONS],
+        [*START_BUILT_IN, *SEARCHING, *REPORTING],
+        FOR_BUILT_IN,
+    ],
 )
 def test_each_step_reads_only_what_earlier_ones_wrote(steps):
-    job, written = job_for("mine" if steps is FOR_OWN else "mnist"), [Path("answers")]
+    job, written = job_for("mine" if steps[0] in START_OWN else "mnist"), [Path("answers")]
     for step in steps:
         files = [need for need in all_needs(step.work) if isinstance(need, File)]
         paths = {need: path for need in files if (path := need.path(replace(job, step=step)))}
@@ -75,6 +81,7 @@ def test_each_step_reads_only_what_earlier_ones_wrote(steps):
         "fuzzgan/layouts/tables.py",
         "fuzzgan/suites/saving.py",
         "fuzzgan/find.py",
+        "fuzzgan/searches/conditions/learner.py",
         "fuzzgan/report/run_page.py",
         "fuzzgan/paper/report/claims.py",
         "fuzzgan/searches/baselines/gradient.py",

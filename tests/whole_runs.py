@@ -29,9 +29,16 @@ def cases(backbones):
     """Channels and settings, for each way of making tests."""
     photos = {"referee.backbone": backbones["test_convnext"], "validity.confidence": 0.2}
     photos |= {"auditor.backbone": backbones["test_vit"], "referee.steps": 10, "auditor.steps": 10}
+    photos["rule.search"] = "edit"
+    named = {"oracle.backbone": backbones["test_vit"], "oracle.keep": 0.1, "oracle.images": 400}
     generated = {"rule.start": "generated", "validity.confidence": 0.2}
     generated |= {"warm_start.autoencoder_steps": 100, "warm_start.adversarial_steps": 4}
-    return {"real": (1, SMALL), "generated": (1, SMALL | generated), "photos": (3, photos)}
+    return {
+        "real": (1, SMALL),
+        "generated": (1, SMALL | generated),
+        "photos": (3, photos),
+        "conditions": (3, named),
+    }
 
 
 def whole_run(folder, channels, settings):
@@ -41,7 +48,7 @@ def whole_run(folder, channels, settings):
     frail.load_state_dict(load_file(folder / "frail.safetensors"))
     model = fuzzgan.Model(module := NeedsAGpu(frail), mean=0.1, std=0.2)
     short = {
-        "fuzz.min_tests": 4,
+        "fuzz.min_tests": 0 if "oracle.keep" in settings else 4,
         "fuzz.max_tests": 4,
         "refereed.steps": 10,
         "fuzz.max_attempts": 1000,

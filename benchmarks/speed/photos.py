@@ -36,8 +36,8 @@ from fuzzgan.suites.saving import Findings
 
 HEADER = ("Search", "Time to break the goal", "Queries", "Broken in the end", "Of the sure ones")
 GOAL, TRIES = 100, 12
-# The races leave out the one condition that a script seldom has.
-BOUNDS = {"conditions.bounds.resolution": None}
+# Every entrant's, where they differ from the defaults.
+BOUNDS = {"conditions.bounds": {"resolution": None, "exposure": 1, "shake": 5}}
 AS_A_RACE = {"conditions.sample_per_photo": 0, "conditions.shrink": False}
 THIRD_MODELS_EXAMPLES = 600
 

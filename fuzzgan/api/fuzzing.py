@@ -1,6 +1,5 @@
 """Another suite from a finished run."""
 
-import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ from fuzzgan.core.compute import Compute
 from fuzzgan.core.errors import FuzzGANError, warn
 from fuzzgan.core.files import atomic_folder, read_json, require_vacant, require_writable
 from fuzzgan.coverage.tracker import FuzzSettings
-from fuzzgan.find import Interrupted, find
 from fuzzgan.report.browser import FAULTS_PAGE, write_faults_page
 from fuzzgan.scoring.samples import load_samples
 from fuzzgan.steps.conditions_search import TheBreaker
@@ -57,14 +55,9 @@ def _fuzzed(out: Path, compute: Compute) -> Fuzzed:
     )
 
 
-def _more_by_conditions(out: Path, count: int | None, breaker: TheBreaker) -> Fuzzed:
-    """Ctrl-C ends the search, and keeps what it found."""
+def _more_by_conditions(out: Path, breaker: TheBreaker) -> Fuzzed:
     search, tracker = breaker.search()
-    tracker.settings = tracker.settings.of_size(count or tracker.settings.max_tests, sys.maxsize)
-    try:
-        found = find(search, breaker.oracle, tracker)
-    except Interrupted as interruption:
-        found = interruption.found
+    found = breaker.run(search, tracker)
     with atomic_folder(out) as scratch:
         breaker.save(scratch, search, found)
         originals = list(breaker.pool.images.pixels[found.starts])
@@ -123,8 +116,8 @@ def fuzz(
         run, model, referee, settings, "fuzz", "coverage", "conditions", conditions=conditions
     )
     if is_by_conditions(job):
-        job = replace(job, changes={"conditions.sample_per_photo": 0} | job.changes)
-        made = job.call(_more_by_conditions, out=Path(out), count=count)
+        usual = {"conditions.sample_per_photo": 0} | ({"fuzz.max_tests": count} if count else {})
+        made = replace(job, changes=usual | job.changes).call(_more_by_conditions, out=Path(out))
     else:
         only(job.changes, "fuzz", "coverage")
         limits = {} if count is None else replace(job, changes={}).call(_limits_for, count=count)

@@ -1,6 +1,7 @@
 """Retrain a run's target on a suite, and score it on faults that it has not seen."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -103,6 +104,13 @@ def _repair(
     compute: Computing,
 ) -> Repair:
     data, tests, fresh = lesson.data, lesson.tests, lesson.fresh
+    with torch.enable_grad():
+        if (
+            not deepcopy(target.network)
+            .requires_grad_()(tests[:2].on(target.device)[0])
+            .requires_grad
+        ):
+            raise FuzzGANError("The model gives no gradients, so it cannot be retrained here.")
 
     def score(network: nn.Module) -> Accuracies:
         clean, seen = (accuracy(network, images).item() for images in (data.test, tests))

@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from fuzzgan.classifiers.formats.python import python_object
 from fuzzgan.core.errors import FuzzGANError, some, users_code
+from fuzzgan.core.torch_state import restoring_settings
 from fuzzgan.data.images import to_picture
 from fuzzgan.domains.conditions import Bound, Condition, Move
 from fuzzgan.domains.ink import INK
@@ -46,7 +48,7 @@ def read_choices(choices: Sequence[Choice]) -> tuple[dict[str, Any], list[Condit
     for text in (each.strip() for each in choices if isinstance(each, str)):
         name, equals, bound = map(str.strip, text.partition("="))
         if equals:
-            ends = [end.strip().removesuffix("%") for end in bound.split(":")]
+            ends = [end.strip().removesuffix("%") for end in bound.replace("off", "0").split(":")]
             bounds[f"conditions.bounds.{name.lower()}"] = ends if len(ends) > 1 else ends[0]
         elif ":" in text:
             own.append(text)
@@ -59,7 +61,7 @@ def read_choices(choices: Sequence[Choice]) -> tuple[dict[str, Any], list[Condit
 
 def _users(name: str, root: Path, objects: Sequence[Condition]) -> Condition:
     if ":" in name:
-        with users_code(f"Loading the condition {name}"):
+        with users_code(f"Loading the condition {name}"), torch.enable_grad(), restoring_settings():
             return _as_condition(python_object(name, root), name)
     if found := [each for each in objects if each.name == name]:
         return found[0]

@@ -138,7 +138,11 @@ def _label_names(images: Selection) -> list[str]:
 
 
 def _select(path: Path, classes: list[str] | None, policy: Policy) -> Selection:
+    """Folders with the names of splits are classes if the user lists them as such."""
     images = select_all(path, None, policy.reading, labelled=False)
+    folders = {name.partition("/")[0] for part in images.listing.parts for name in part.names[:1]}
+    if not images.listing.labelled and folders <= {*(classes or ())}:
+        return select_all(path, classes, policy.reading)
     return images.labelled(classes) if classes and images.listing.labelled else images
 
 
@@ -146,8 +150,8 @@ def _require_classes(images: Selection, network: Adapter, trains: bool) -> None:
     if len(images.classes) < 2 or (trains and len(np.unique(images.labels)) < 2):
         raise FuzzGANError(
             f"All the images in {images.path} have one label or none, so nothing gives their "
-            "classes. Put them in a folder for each class, or give a CSV file. To test them under "
-            "one label or none, give the model's --classes and --search conditions."
+            "classes. Put them in a folder for each class, or give a CSV file. To test them "
+            "without labels, give the folder that holds them, and --search conditions."
         )
     preflight.check_classes(network, images.classes)
 
@@ -161,9 +165,8 @@ def examine(
     loaded = load_model(subject, root, given.get("target"), device)
     network, framing, probe = fit_to(subject, loaded.model, images.mixed(), device)
     recipe = recipe_for(images, shape := network.preprocessing.shape, framing, policy.rule)
-    asked = any(str(key).startswith("conditions") for key in subject.set) or bool(
-        subject.conditions
-    )
+    keys = {str(key) for key in subject.set} - {"conditions.minutes"}
+    asked = bool(subject.conditions) or any(key.startswith("conditions") for key in keys)
     trains = (search := search_for(recipe, policy.rule, asked)) == "edit"
     is_stock = bool(published(subject, loaded.model)) and not subject.weights
     matched = match_classes(images, subject.classes, network.classes, is_stock)

@@ -1,5 +1,6 @@
 """Matching the data's labels to a model's outputs, where they are not simply all its classes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -26,7 +27,9 @@ def match_classes(
     """`is_stock` says that the model is known to be a pretrained one."""
     labels = sorted({label for part in images.listing.parts for label in part.labels})
     may_be_imagenet = outputs == CLASSES and given is None
-    is_imagenet = may_be_imagenet and is_stock
+    is_imagenet = outputs == CLASSES and is_stock
+    if len(labels) == CLASSES and not is_stock:  # It may be the user's, in their folders' order.
+        may_be_imagenet &= all(re.fullmatch(r"n\d{8}", label) for label in labels)
     usual = imagenet_names() if is_imagenet else list(map(str, range(outputs)))
     if not images.listing.labelled:
         placed = images.placed(list(given or usual), dict.fromkeys(labels, 0))
@@ -42,7 +45,8 @@ def match_classes(
             raise FuzzGANError(
                 f"The model has ImageNet's classes, and these labels name none of them, or more "
                 f"than one: {some(label for label in labels if label not in known)}. Use synsets, "
-                "such as n01440764, or list all the model's classes with --classes."
+                "such as n01440764, or list all the model's classes with --classes. For "
+                "images without labels, give the folder that holds them."
             )
     if outputs != len(images.classes):
         images = images.labelled(given, outputs)
@@ -52,4 +56,4 @@ def match_classes(
         return Matched(
             placed, is_imagenet, f"{note} Its labels are read as output indices.".strip()
         )
-    return Matched(images)
+    return Matched(images, is_imagenet)

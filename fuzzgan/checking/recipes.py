@@ -12,11 +12,13 @@ from fuzzgan.checking.settings import Policy, Recipe, RuleSettings, Start
 from fuzzgan.core.compute import batch_size_for
 from fuzzgan.core.errors import FuzzGANError, some
 from fuzzgan.core.settings import changed, validate
+from fuzzgan.data.images import is_grey
 from fuzzgan.networks.backbone import BackboneSettings
 from fuzzgan.oracle.kinship import is_related
 from fuzzgan.params import Fuzzing, Own, own_sections
 
 MIN_BATCH = 4
+UNLIMITED = 10**9
 # The sections that each search does not read.
 NOT_FOR = {
     "conditions": ("referee", "auditor", "validity", "gan", "warm_start", "refereed", "samples"),
@@ -94,9 +96,13 @@ def make_plan(
             sections["refereed"]["batch_size"], max(MIN_BATCH, batch_size_for(sides) // 2)
         ),
     }
+    if found.search == "conditions":  # Its budget follows the number of photos.
+        sized |= {"fuzz.min_tests": 0, "fuzz.max_tests": UNLIMITED, "fuzz.max_attempts": UNLIMITED}
     scale, bounds = min(sides) / limits.bound_sides[recipe], sections["conditions"]["bounds"]
     for name in (each.name for each in DOMAINS[recipe].conditions if each.unit == "px"):
         bounds[name] = np.round(scale * np.array(bounds.get(name) or 0), 1).tolist()
+    if recipe == "photos" and is_grey(found.sample.pixels):
+        bounds |= {"warmth": None, "saturation": None}
     sections = changed(changed(sections, _scaled(sections, effort, limits.floors) | sized), changes)
     settings, notes = validate(Own, sections), []
     if found.search == "edit":

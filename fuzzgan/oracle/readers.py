@@ -13,10 +13,6 @@ from fuzzgan.data.images import to_float
 from fuzzgan.domains.operations import resized
 from fuzzgan.networks.backbone import BackboneSettings, pretrained_model
 
-OFFLINE = (
-    "Fetch it once with a network, give --set oracle.{}.weights=FILE.safetensors, or go on with "
-    "unjudged tests: --set oracle.kind=none"
-)
 # Tried for the head, whose kernel is 1 between a photo and itself.
 PENALTIES = (0.01, 0.1, 0.3, 1)
 SHARPNESSES = torch.logspace(0, 2, 41, dtype=torch.float64)

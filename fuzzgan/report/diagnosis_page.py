@@ -32,6 +32,8 @@ def headline(found: Diagnosis, quote: Callable[[str], str] = "`{}`".format) -> s
         else f"{tests:,} of the {photos:,} photos get another answer"
     )
     sentences = [f"{lead} under an ordinary change."]
+    if found.suite.summary["stopped"] in ("minutes", "interrupted", "size"):
+        sentences.append("The search was stopped early, so more may.")
     if worst := [(m["title"], rate) for m, rate, _ in found.worst_moves[:2] if rate.failed]:
         (first, rate), *second = worst
         rest = "".join(f", {title} {each.share:.0%}" for title, each in second)

@@ -86,7 +86,7 @@ class Diagnosis:
 
     @cached_property
     def worst_classes(self) -> list[dict[str, Any]]:
-        """By the lower end of the broken share's interval, so that a small class needs more to lead."""
+        """By the low end of the broken share's interval, so a small class needs more to lead."""
         photos, answers = Counter(self.labels[row] for row in self.confidence), defaultdict(list)
         for label, answer in zip(
             self.suite.tests.labels.tolist(), self.suite.predicted.tolist(), strict=True

@@ -61,8 +61,6 @@ class Search(ABC):
     """
 
     name: ClassVar[str]
-    # What its progress bar counts.
-    unit = "tests"
 
     def __init__(self, target: Classifier, seeds: Seeds | None = None) -> None:
         self.target, self.seeds = target, seeds

@@ -10,16 +10,16 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
+from fuzzgan.checking.judging import oracle_weights
 from fuzzgan.classifiers.accuracy import lift
 from fuzzgan.classifiers.adapter import Adapter
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.files import write_bytes, write_json
 from fuzzgan.core.shares import share
 from fuzzgan.data.images import Dataset, Images
-from fuzzgan.networks.backbone import pretrained_file
 from fuzzgan.oracle.judge import Judge
 from fuzzgan.oracle.originals import AgainstOriginal, BoundsAlone, OracleSettings
-from fuzzgan.oracle.readers import OFFLINE, Head, Stock
+from fuzzgan.oracle.readers import Head, Stock
 from fuzzgan.oracle.supplied import SuppliedJudge
 from fuzzgan.steps.inputs import Data, Inspected
 from fuzzgan.steps.job import File, Load, Out, Result, Root
@@ -48,12 +48,8 @@ def _pool(data: Data, inspected: Inspected) -> Pool:
 def _stock(
     oracle: OracleSettings, inspected: Inspected, root: Root, machine: Machine
 ) -> Stock | None:
-    if not (section := inspected["oracle"].get("section")):
-        return None
-    settings = getattr(oracle, section)
-    return Stock(
-        settings, pretrained_file(settings.weights, root, OFFLINE.format(section)), machine
-    )
+    weights = oracle_weights(chosen := inspected["oracle"], oracle, root)
+    return Stock(getattr(oracle, chosen["section"]), weights, machine) if weights else None
 
 
 ThePool = Annotated[Pool, Load(_pool)]

@@ -8,6 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
+import torch
+from tqdm import tqdm
+
 from fuzzgan.checking.conditions import ConditionSettings, moves_for
 from fuzzgan.core.compute import scoring_batch
 from fuzzgan.core.errors import warn
@@ -72,17 +75,34 @@ class Breaker:
         pool, coverage, target = self.pool, self.coverage, self.target
         seeds = Seeds(pool.images, pool.right.nonzero()[:, 0], pool.names)
         criterion = make_criterion(coverage.criterion, target.layer_sizes, coverage, self.ranges)
-        queries = Queries(
-            target, target.for_steering(self.machine), pool.images, self.moves, journal
-        )
+        # A user's own function may not be safe in threads.
+        threads = 1 if self.conditions.own else torch.get_num_threads()
+        quick, judged = target.for_steering(self.machine), self.oracle.can_judge
+        queries = Queries(target, quick, pool.images, self.moves, journal, threads)
         search = ConditionSearch(
-            queries, seeds, criterion, self.oracle.can_judge, self.conditions, self.seed
+            queries, seeds, criterion, judged, self.conditions, self.seed, self.fuzz.max_attempts
         )
-        # The search has limits of its own. One more than it can find lets it finish its sample.
-        limits = self.fuzz.of_size(len(seeds.rows) + 1, sys.maxsize).model_copy(
+        # The search counts its own attempts, and full coverage is no reason to leave photos out.
+        limits = self.fuzz.of_size(self.fuzz.max_tests, sys.maxsize).model_copy(
             update={"patience": None, "batch_size": scoring_batch(target.shape)}
         )
         return search, Tracker(criterion, limits, coverage.keep == "gains", aims=False)
+
+    def run(self, search: ConditionSearch, tracker: Tracker) -> Findings:
+        """Ctrl-C ends it, with what was found."""
+        with tqdm(None, "search", search.budget, unit=" queries", mininterval=1) as bar:
+
+            def show(answers: int) -> None:
+                bar.set_postfix_str(f"{tracker.tests:,} photos broken", refresh=False)
+                bar.update(min(answers, search.budget - bar.n))
+
+            search.queries.on_answers = show
+            try:
+                return find(search, self.oracle, tracker, progress=False)
+            except Interrupted as interruption:
+                return interruption.found
+            finally:
+                show(0)
 
     def save(self, folder: Path, search: ConditionSearch, found: Findings) -> None:
         stopped = "minutes" if found.stopped == "attempts" and search.is_late else found.stopped
@@ -135,10 +155,7 @@ def break_photos(
 ) -> None:
     """Ctrl-C leaves a suite of what was found. The same step then goes on, and replaces it."""
     search, tracker = breaker.search(compute.checkpoint)
-    try:
-        found = find(search, breaker.oracle, tracker)
-    except Interrupted as interruption:
-        found = interruption.found
+    found = breaker.run(search, tracker)
     write_json(out, _facts(search, found))
     if is_unfinished(suite):
         _set_aside(suite)

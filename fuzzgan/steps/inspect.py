@@ -8,7 +8,7 @@ import torch
 
 from fuzzgan.checking.conditions import moves_for, read_choices, tried_on
 from fuzzgan.checking.examination import Examination, examine
-from fuzzgan.checking.judging import choose_oracle
+from fuzzgan.checking.judging import choose_oracle, oracle_weights
 from fuzzgan.checking.recipes import Plan, make_plan
 from fuzzgan.checking.settings import OwnSubject, Policy
 from fuzzgan.classifiers.stored import Code, describe_model
@@ -24,7 +24,7 @@ from fuzzgan.params import own_policy, own_subjects
 from fuzzgan.reading.decoding import store_images
 from fuzzgan.reading.notes import copy_notes
 from fuzzgan.reading.splits import Copy
-from fuzzgan.steps.job import BudgetName, DataFolder, Given, Load, Out, Result, Subject
+from fuzzgan.steps.job import BudgetName, DataFolder, Given, Load, Out, Result, Root, Subject
 from fuzzgan.steps.machine import Machine
 from fuzzgan.steps.models import UsersCode
 
@@ -58,7 +58,7 @@ def inspect(
         "labelled": found.accuracy is not None,
         "conditions": [move.text(LEVELS) for move in moves],
         "conditions_digest": tried_on(moves, pixels[0, : 1 if is_grey(pixels) else 3]),
-        "oracle": choose_oracle(found, settings.oracle, code.root),
+        "oracle": choose_oracle(found, settings.oracle),
     }
     return Inspection(found, plan, chosen)
 
@@ -97,6 +97,7 @@ def _errors(found: Examination, images: Images, names: list[str]) -> list[dict[s
 def store_inspection(
     inspection: TheInspection,
     folder: DataFolder,
+    root: Root,
     manifest_out: Annotated[Path, Out("data.json")],
     weights: Annotated[Path, Out("models")],
     settings_out: SettingsOut,
@@ -104,6 +105,8 @@ def store_inspection(
 ) -> None:
     found, plan = inspection.found, inspection.plan
     subject, target = found.subject, found.target
+    # Fetched first, so that a run without a network ends at once.
+    oracle_weights(inspection.chosen.get("oracle", {}), plan.settings.oracle, root)
     manifest = store_images(folder, found.splits, target.shape, found.framing)
     if found.accuracy is None:
         stored = load_images(folder, manifest)

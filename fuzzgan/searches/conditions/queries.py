@@ -60,10 +60,12 @@ class Queries:
         images: Images,
         moves: Sequence[Move],
         journal: Path | None = None,
+        threads: int = 1,
     ) -> None:
         self.target, self.quick, self.images, self.moves = target, quick, images, moves
         self._journal, self.count = Journal(journal), 0
-        self._threads = ThreadPoolExecutor(torch.get_num_threads())
+        self._threads = ThreadPoolExecutor(threads)
+        self.on_answers: Callable[[int], object] = lambda _: None
 
     @cached_property
     def _doubt(self) -> float:
@@ -98,4 +100,5 @@ class Queries:
 
         answer = self._journal.answer((queries, rivals.tolist()), work)
         self.count += len(queries)
+        self.on_answers(len(queries))
         return answer[:, 0] > 0, answer[:, 1:]

@@ -34,6 +34,7 @@ class SearchSettings(Section):
     queries_per_photo: Positive
     sample_per_photo: Weight
     max_sample: Count
+    min_photos: Count
     closer_moves: Count
     closer_share: Annotated[Share, Field(lt=1)]
     minutes: Positive | None
@@ -61,7 +62,7 @@ class ConditionSearch(Search):
     photo, move, level and failure for each query of the fair sample.
     """
 
-    name, unit = "conditions", "photos broken"
+    name = "conditions"
     seeds: Seeds
 
     def __init__(
@@ -72,6 +73,7 @@ class ConditionSearch(Search):
         can_judge: Callable[[Tensor], Tensor],
         settings: SearchSettings,
         seed: int,
+        max_queries: int,
     ) -> None:
         super().__init__(queries.target, seeds)
         self.queries, self.settings, self._can_judge = queries, settings, can_judge
@@ -79,6 +81,8 @@ class ConditionSearch(Search):
         self._learner = Learner([names.index(name) for name in names], settings.learner, seed)
         self._criterion, self._random = criterion, np.random.default_rng(seed)
         self._deadline = time.monotonic() + 60 * (settings.minutes or inf)
+        self._max_queries = max_queries
+        self._generosity = max(1, settings.min_photos / max(len(seeds.rows), 1))
         self.changes: dict[int, Change] = {}
         self.confidence: dict[int, float] = {}
         self.sample: list[tuple[int, int, int, bool]] = []
@@ -91,6 +95,16 @@ class ConditionSearch(Search):
     @property
     def is_late(self) -> bool:
         return time.monotonic() >= self._deadline
+
+    @property
+    def budget(self) -> int:
+        """Of queries, at most. The last faults are shrunk beyond it."""
+        each = self.settings.sample_per_photo + self.settings.queries_per_photo
+        return min(self._max_queries, round(each * self._generosity * len(self.seeds.rows)))
+
+    @property
+    def _is_over(self) -> bool:
+        return self.is_late or self.queries.count >= self._max_queries
 
     @property
     def doubted(self) -> set[int]:
@@ -179,7 +193,7 @@ class ConditionSearch(Search):
         settings, moves, size = self.settings, len(self.queries.moves), len(self._rows)
         # Every other photo is also tried at half the bound.
         photos, most = (
-            settings.sample_per_photo * size / 1.5,
+            settings.sample_per_photo * self._generosity * size / 1.5,
             settings.max_sample / len(self.seeds.rows),
         )
         most = min(size, ceil(most * size))
@@ -198,15 +212,15 @@ class ConditionSearch(Search):
 
     def _search(self, rows: Tensor) -> Iterator[None]:
         """It pauses whenever faults are ready for the oracle."""
-        if self.is_late:
+        if self._is_over or not len(rows):
             return
         self._begin(rows)
         yield
         now = time.monotonic()
         until, sampled = now + SAMPLE_TIME * (self._deadline - now), 0
-        limit = self.queries.count + self.settings.queries_per_photo * len(rows)
+        limit = self.queries.count + self.settings.queries_per_photo * self._generosity * len(rows)
         for batch in batched(self._fair_sample(), BATCH):
-            if time.monotonic() >= until:
+            if time.monotonic() >= until or self._is_over:
                 break
             for (row, ((move, level),)), failed in zip(batch, self._try(list(batch)), strict=True):
                 self.sample.append((row, move, level, failed))
@@ -214,7 +228,7 @@ class ConditionSearch(Search):
             if len(self._failed) >= BATCH:
                 self._hand_over()
                 yield
-        while self.queries.count < limit + sampled and not self.is_late:
+        while self.queries.count < limit + sampled and not self._is_over:
             worth = np.where(self._open, self._learner.log_chances + self._log_worth, -inf)
             # Not all that are open, or the hopeless would get as many queries as the rest.
             size = min(BATCH, max(4, int(self._open.sum()) // 4))

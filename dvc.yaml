@@ -55,10 +55,10 @@ stages:
     cmd: python -m stages.calibrate ${item.subject} ${item.budget}
     params: [cpu_bfloat16, cuda, device, '${item.subject}.split', '${item.subject}.validity',
       seed]
-    deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/data, fuzzgan/domains, fuzzgan/networks,
-      fuzzgan/oracle, fuzzgan/steps, stages/calibrate.py, stages/runner.py, artifacts/checked.json,
-      'artifacts/${item.subject}-${item.budget}/data.json', 'artifacts/${item.subject}-${item.budget}/results/train_target.json',
-      'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors']
+    deps: [fuzzgan/checking, fuzzgan/classifiers, fuzzgan/core, fuzzgan/data, fuzzgan/domains,
+      fuzzgan/layouts, fuzzgan/networks, fuzzgan/oracle, fuzzgan/reading, fuzzgan/steps, stages/calibrate.py,
+      stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/results/train_target.json', 'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors']
     outs: ['artifacts/${item.subject}-${item.budget}/results/calibrate.json']
   warm_start:
     matrix:
@@ -101,15 +101,16 @@ stages:
     params: [cpu_bfloat16, cuda, device, '${item.subject}.coverage', '${item.subject}.fuzz',
       '${item.subject}.samples', '${item.subject}.split', '${item.subject}.validity', seed]
     deps: [fuzzgan/checking, fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data,
-      fuzzgan/domains, fuzzgan/find.py, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py,
-      fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/conditions,
-      fuzzgan/searches/gan, fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py,
-      fuzzgan/steps, fuzzgan/suites, fuzzgan/training, stages/fuzz.py, stages/runner.py, artifacts/checked.json,
-      'artifacts/${item.subject}-${item.budget}/data.json', 'artifacts/${item.subject}-${item.budget}/results/calibrate.json',
-      'artifacts/${item.subject}-${item.budget}/results/train_${item.variant}.json', 'artifacts/${item.subject}-${item.budget}/results/train_target.json',
-      'artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors',
-      'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors',
-      'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+      fuzzgan/domains, fuzzgan/find.py, fuzzgan/layouts, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py,
+      fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/reading, fuzzgan/scoring,
+      fuzzgan/searches/conditions, fuzzgan/searches/gan, fuzzgan/searches/hinges.py, fuzzgan/searches/refereed,
+      fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites, fuzzgan/training, stages/fuzz.py,
+      stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/results/calibrate.json', 'artifacts/${item.subject}-${item.budget}/results/train_${item.variant}.json',
+      'artifacts/${item.subject}-${item.budget}/results/train_target.json', 'artifacts/${item.subject}-${item.budget}/weights/${item.variant}.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/ranges.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
     outs: ['artifacts/${item.subject}-${item.budget}/samples/ours/${item.variant}.safetensors',
       'artifacts/${item.subject}-${item.budget}/suite-${item.variant}']
   train_paper:
@@ -331,11 +332,11 @@ stages:
     do:
       cmd: python -m stages.calibrate ${key} ${budget}
       params: [cpu_bfloat16, cuda, device, seed]
-      deps: [fuzzgan/classifiers, fuzzgan/core, fuzzgan/data, fuzzgan/domains, fuzzgan/networks,
-        fuzzgan/oracle, fuzzgan/steps, stages/calibrate.py, stages/runner.py, artifacts/checked.json,
-        'artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/inspect.json',
-        'artifacts/${key}-${budget}/settings/oracle.json', 'artifacts/${key}-${budget}/settings/validity.json',
-        'artifacts/${key}-${budget}/weights/referee.safetensors']
+      deps: [fuzzgan/checking, fuzzgan/classifiers, fuzzgan/core, fuzzgan/data, fuzzgan/domains,
+        fuzzgan/layouts, fuzzgan/networks, fuzzgan/oracle, fuzzgan/reading, fuzzgan/steps, stages/calibrate.py,
+        stages/runner.py, artifacts/checked.json, 'artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/models',
+        'artifacts/${key}-${budget}/results/inspect.json', 'artifacts/${key}-${budget}/settings/oracle.json',
+        'artifacts/${key}-${budget}/settings/validity.json', 'artifacts/${key}-${budget}/weights/referee.safetensors']
       outs: ['artifacts/${key}-${budget}/results/calibrate.json', 'artifacts/${key}-${budget}/weights/oracle.safetensors']
   own_auditor:
     foreach: ${own}
@@ -386,11 +387,12 @@ stages:
       cmd: python -m stages.fuzz ${key} ${budget} refereed
       params: [cpu_bfloat16, cuda, device, seed]
       deps: [fuzzgan/checking, fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data,
-        fuzzgan/domains, fuzzgan/find.py, fuzzgan/networks, fuzzgan/oracle, fuzzgan/paper/inputs.py,
-        fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/scoring, fuzzgan/searches/conditions,
-        fuzzgan/searches/gan, fuzzgan/searches/hinges.py, fuzzgan/searches/refereed, fuzzgan/searches/search.py,
-        fuzzgan/steps, fuzzgan/suites, fuzzgan/training, stages/fuzz.py, stages/runner.py, artifacts/checked.json,
-        'artifacts/${key}-${budget}/data.json', 'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/calibrate.json',
+        fuzzgan/domains, fuzzgan/find.py, fuzzgan/layouts, fuzzgan/networks, fuzzgan/oracle,
+        fuzzgan/paper/inputs.py, fuzzgan/paper/method.py, fuzzgan/paper/snapshots.py, fuzzgan/reading,
+        fuzzgan/scoring, fuzzgan/searches/conditions, fuzzgan/searches/gan, fuzzgan/searches/hinges.py,
+        fuzzgan/searches/refereed, fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites,
+        fuzzgan/training, stages/fuzz.py, stages/runner.py, artifacts/checked.json, 'artifacts/${key}-${budget}/data.json',
+        'artifacts/${key}-${budget}/models', 'artifacts/${key}-${budget}/results/calibrate.json',
         'artifacts/${key}-${budget}/results/inspect.json', 'artifacts/${key}-${budget}/results/train_refereed.json',
         'artifacts/${key}-${budget}/settings/conditions.json', 'artifacts/${key}-${budget}/settings/coverage.json',
         'artifacts/${key}-${budget}/settings/fuzz.json', 'artifacts/${key}-${budget}/settings/oracle.json',

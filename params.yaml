@@ -468,7 +468,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
   check:
     decoded_images: 3000   # `check` decodes data up to this size whole. `run` decodes all.
     images: 400            # On which accuracy is taken:
-    gflops: 250            # fewer where they would cost more than this,
+    megapixels: 3.3        # fewer where they would hold more than this,
     min_images: 40         # but never fewer than these.
     min_lift: 0.15         # Near chance: less than this share of the way from chance to perfect.
     max_gain: 0.03         # Refuse if another normalisation or class order gains more accuracy.
@@ -505,6 +505,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       min_photos: 20   # Fewer get the queries of this many.
       minutes: null
       shrink: true
+      halvings: 0   # Of a step of strength, in shrinking.
       tries_after_doubt: 2   # Further faults of a photo that the oracle may be shown.
       sure_weight: 3         # What a photo is worth beyond 1 if the model is sure of it,
       coverage_weight: 0.3   # and if it reaches the most uncovered neurons.
@@ -513,6 +514,15 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
         interaction: 0.04  # Variance that moves do not explain by adding up, against a photo's own.
         fragility: 0.2     # Variance of the factor by which a photo is hit harder by every move.
         pair_prior: 3      # Queries before a pair of classes has an effect of its own.
+    compare:   # See docs/compare.md.
+      sample_per_photo: {smoke: 2, quick: 6, full: 23}   # Changed photos that both models read,
+      min_sample: {smoke: 200, quick: 1500, full: 5000}
+      max_sample: {smoke: 500, quick: 6000, full: 50000}
+      alpha: 0.05           # The chance of any false alarm.
+      min_class_photos: 12  # Fewer can show no difference.
+      queries_per_photo: {smoke: 4, quick: 8, full: 60}   # For the search in each direction.
+      halvings: 3
+      tries_after_doubt: 6
     oracle:
       kind: auto   # auto: your referee, a stock model for ImageNet, else a head. Or head, or none.
       backbone:

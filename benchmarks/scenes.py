@@ -28,7 +28,7 @@ SHAPE = (3, 64, 64)
 RESNET = "resnet18.a1_in1k"
 FINE_TUNING = ClassifierSettings(epochs=1, batch_size=32, learning_rate=0.001)
 # The benchmark draws its own tests, so each run's suite may be short.
-SHORT_SUITE = {"fuzz.max_attempts": 125, "samples.candidates": 125}
+SHORT_SUITE = {"rule.search": "edit", "fuzz.max_attempts": 125, "samples.candidates": 125}
 
 
 def _unpack(tars: dict[str, Path], folder: Path) -> None:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fuzzgan.api.arguments import Model
+    from fuzzgan.api.comparing import Comparison, compare
     from fuzzgan.api.fuzzing import Fuzzed, fuzz
     from fuzzgan.api.measuring import Coverage, measure_coverage
     from fuzzgan.api.remaking import remake
-    from fuzzgan.api.replaying import Replay, replay
+    from fuzzgan.api.replaying import Replay, assert_passes, replay
     from fuzzgan.api.retraining import Repair, retrain
     from fuzzgan.api.starting import Check, Run, check, run, run_subject
     from fuzzgan.core.errors import FuzzGANError
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __version__ = "0.3.0"
 __all__ = [
     "Check",
+    "Comparison",
     "Condition",
     "Coverage",
     "FuzzGANError",
@@ -28,7 +30,9 @@ __all__ = [
     "Repair",
     "Replay",
     "Run",
+    "assert_passes",
     "check",
+    "compare",
     "fuzz",
     "measure_coverage",
     "remake",
@@ -42,7 +46,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'fuzzgan' has no attribute {name!r}")
-    parts = ("arguments", "replaying", "measuring", "fuzzing", "retraining", "starting", "remaking")
-    homes = ("domains.conditions", *(f"api.{part}" for part in parts))
+    parts = ("arguments", "replaying", "measuring", "fuzzing", "retraining", "starting")
+    homes = ("domains.conditions", *(f"api.{part}" for part in (*parts, "remaking", "comparing")))
     modules = (import_module(f"fuzzgan.{home}") for home in homes)
     return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from fuzzgan.classifiers.classifier import clear_errors
 from fuzzgan.core.compute import batch_size_for
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.coverage.tracker import Tracker
 from fuzzgan.data.images import Images
 from fuzzgan.oracle.distances import NearDuplicates
@@ -60,6 +61,14 @@ class Interrupted(KeyboardInterrupt):
         self.found = found
 
 
+class Failed(FuzzGANError):
+    """A model or a condition failed, with what had been `found`."""
+
+    def __init__(self, message: str, found: Findings) -> None:
+        super().__init__(message)
+        self.found = found
+
+
 @torch.no_grad()
 def find(search: Search, oracle: Oracle, tracker: Tracker, progress: bool = True) -> Findings:
     """Tests are the target's errors that the oracle confirms, with no near-duplicates."""
@@ -96,4 +105,6 @@ def find(search: Search, oracle: Oracle, tracker: Tracker, progress: bool = True
                     return findings(stopped)
     except KeyboardInterrupt:
         raise Interrupted(findings("interrupted")) from None
+    except FuzzGANError as error:
+        raise Failed(str(error), findings("interrupted")) from error
     return findings("attempts")

@@ -18,6 +18,7 @@ from fuzzgan.oracle.distances import ValiditySettings
 from fuzzgan.oracle.originals import OracleSettings
 from fuzzgan.oracle.training import JudgeSettings
 from fuzzgan.scoring.samples import SampleSettings
+from fuzzgan.scoring.verdicts import CompareSettings
 from fuzzgan.searches.gan.settings import GanSettings, WarmStartSettings
 from fuzzgan.searches.refereed.settings import RefereedSettings
 from fuzzgan.training.classifier import ClassifierSettings, RetrainSettings
@@ -49,6 +50,7 @@ class Own(Fuzzing):
     """A user's subject, which may be searched in either way."""
 
     conditions: ConditionSettings
+    compare: CompareSettings
     oracle: OracleSettings
 
 

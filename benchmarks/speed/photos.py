@@ -3,6 +3,7 @@
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import batched, compress
 from math import inf
@@ -18,14 +19,14 @@ from benchmarks.speed.subjects import job_of
 from benchmarks.speed.timing import shown, times
 from fuzzgan.core.shares import share
 from fuzzgan.data.images import Images
-from fuzzgan.domains.conditions import LEVELS
+from fuzzgan.domains.conditions import LEVELS, Move
 from fuzzgan.find import find
 from fuzzgan.networks.backbone import pretrained_file
 from fuzzgan.oracle.originals import OracleSettings
 from fuzzgan.oracle.readers import Head, Stock
 from fuzzgan.report.markdown import percent_of
 from fuzzgan.scoring.diagnosis import SURE
-from fuzzgan.searches.conditions.queries import BATCH
+from fuzzgan.searches.conditions.queries import BATCH, Change
 from fuzzgan.steps.conditions_oracle import TheOracle, ThePool
 from fuzzgan.steps.conditions_search import Breaker, TheBreaker
 from fuzzgan.steps.inputs import Data
@@ -50,11 +51,21 @@ class Tally:
     started: float = field(default_factory=time.perf_counter)
     broken: set[int] = field(default_factory=set)
     lap: tuple[float, int] | None = None
+    spent: tuple[float, int] = (0, 0)
 
     def add(self, rows: list[int], queries: int) -> None:
         self.broken |= {*rows}
+        self.spent = time.perf_counter() - self.started, queries
         if not self.lap and len(self.broken) >= self.goal:
-            self.lap = time.perf_counter() - self.started, queries
+            self.lap = self.spent
+
+
+def random_change(moves: Sequence[Move], random: Random, at_bounds: bool = False) -> Change:
+    ends = defaultdict(list)
+    for number, move in enumerate(moves):
+        ends[move.condition.name].append(number)
+    chosen = sorted(map(random.choice, random.sample([*ends.values()], min(3, len(ends)))))
+    return tuple((move, LEVELS * (1 if at_bounds else random.uniform(0.01, 1))) for move in chosen)
 
 
 def script(breaker: Breaker, order: list[int], goal: int, tries: float, smart: bool) -> Tally:
@@ -63,20 +74,12 @@ def script(breaker: Breaker, order: list[int], goal: int, tries: float, smart: b
     A `smart` one sets them at their bounds. It goes on to the goal if `tries` is infinite.
     """
     queries, oracle, random = breaker.search()[0].queries, breaker.oracle, Random(breaker.seed)
-    ends = defaultdict(list)
-    for number, move in enumerate(queries.moves):
-        ends[move.condition.name].append(number)
-
-    def change() -> Any:
-        moves = sorted(map(random.choice, random.sample([*ends.values()], min(3, len(ends)))))
-        return tuple((move, LEVELS * (1 if smart else random.uniform(0.01, 1))) for move in moves)
-
     tally, mute = Tally(goal), set[int]()
     for _ in range(int(min(tries, 5 * TRIES))):
         for batch in batched([row for row in order if row not in tally.broken | mute], BATCH):
             if tally.lap and tries == inf:
                 return tally
-            asked = [(row, change()) for row in batch]
+            asked = [(row, random_change(queries.moves, random, smart)) for row in batch]
             failed, _ = queries.ask(asked, np.zeros((len(asked), 0), int))
             if errors := list(compress(asked, failed)):
                 rows = torch.tensor([row for row, _ in errors])
@@ -136,7 +139,7 @@ def races(run: Path, goal: int = GOAL) -> tuple[list[list[str]], str]:
     sure = {row for row, value in confidence.items() if value > SURE}
 
     def row(name: str, timed: Tally, ended: Tally | None) -> list[str]:
-        lap = ["not reached", ""]
+        lap = [f"not in {shown(timed.spent[0])}", f"{timed.spent[1]:,}"]
         if timed.lap and first.lap:
             lap = [
                 f"{shown(timed.lap[0])} ({times(timed.lap[0] / first.lap[0])})",

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 import torch
-from torch import nn
 
 from fuzzgan.checking.conditions import Choice
-from fuzzgan.classifiers.loading import IN_MEMORY
+from fuzzgan.classifiers.loading import IN_MEMORY, ModelObject
 from fuzzgan.classifiers.settings import ChannelOrder
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.settings import (
@@ -36,14 +35,14 @@ Settings = Mapping[str, Any] | None
 class Model:
     """A classifier and the input that it takes. FuzzGAN works on a copy, and never changes it.
 
-    `source` is a module, "file.py:name", "package.module:name" or "timm:NAME". `mean` and `std`
+    `source` is a module, a function of uint8 images, or what --model takes. `mean` and `std`
     apply to pixels in [0, 1]. `size` is a side, or a height and a width. `layers` are names of
     modules, or patterns such as "layer4.*". `resize` may be the size before a centre crop, as
     torchvision's Resize takes it. `output` names one of several heads, and `weights_key` one of
     several sets of weights in a checkpoint.
     """
 
-    source: nn.Module | str
+    source: ModelObject | Place
     weights: Place | None = None
     mean: float | Sequence[float] | None = None
     std: float | Sequence[float] | None = None
@@ -56,7 +55,7 @@ class Model:
     weights_key: str | None = None
 
 
-AnyModel = Model | nn.Module | str
+AnyModel = Model | ModelObject | Place
 # As for --conditions, or a fuzzgan.Condition, or a function of an image and a strength up to 1.
 Conditions = Choice | Sequence[Choice]
 
@@ -91,16 +90,16 @@ def entry_point[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     return call
 
 
-def described(model: AnyModel) -> tuple[dict[str, Any], nn.Module | None]:
+def described(model: AnyModel) -> tuple[dict[str, Any], ModelObject | None]:
     fields = dict(vars(model if isinstance(model, Model) else Model(model)))
     source, weights = fields.pop("source"), fields["weights"]
-    if not isinstance(source, nn.Module | str):
+    if not callable(source) and not isinstance(source, str | PathLike):
         raise FuzzGANError(
-            f"The model should be an nn.Module or text, not {type(source).__name__}."
+            f"The model should be an nn.Module, a function or a name, not {type(source).__name__}."
         )
     fields |= {"weights": weights and fspath(weights)}
-    if isinstance(source, str):
-        return fields | {"model": source}, None
+    if isinstance(source, str | PathLike):
+        return fields | {"model": fspath(source)}, None
     return fields | {"model": IN_MEMORY}, source
 
 
@@ -110,7 +109,10 @@ def general_and_rest(budget: Budget | None, settings: Settings) -> tuple[General
     changes |= {"budget": budget} if budget else {}
     general = validate(General, changed(general_settings(default_params()).model_dump(), changes))
     if general.distributed.ranks > 1:
-        raise FuzzGANError("Several processes need the pipeline: list the subject under own.")
+        raise FuzzGANError(
+            "For several processes, start a search by conditions with torchrun, or list the "
+            "subject under own in the pipeline."
+        )
     return general, rest
 
 

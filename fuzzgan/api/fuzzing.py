@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from torch import nn
-
 from fuzzgan.api.arguments import Conditions, Place, Settings, entry_point, only
-from fuzzgan.api.opening import is_by_conditions, opened
+from fuzzgan.api.opening import is_by_conditions, of_one_model, opened
+from fuzzgan.classifiers.loading import ModelObject
 from fuzzgan.core.compute import Compute
 from fuzzgan.core.errors import FuzzGANError, warn
 from fuzzgan.core.files import atomic_folder, read_json, require_vacant, require_writable
@@ -56,12 +55,14 @@ def _fuzzed(out: Path, compute: Compute) -> Fuzzed:
 
 
 def _more_by_conditions(out: Path, breaker: TheBreaker) -> Fuzzed:
-    search, tracker = breaker.search()
-    found = breaker.run(search, tracker)
+    haul = breaker.run(*breaker.search())
     with atomic_folder(out) as scratch:
-        breaker.save(scratch, search, found)
-        originals = list(breaker.pool.images.pixels[found.starts])
+        breaker.save(scratch, haul)
+        originals = list(breaker.pool.images.pixels[haul.found.starts])
         write_faults_page(breaker.about["name"], load_suite(scratch), scratch, originals)
+    if haul.found.stopped == "interrupted":
+        warn([f"What was found so far is in {out}."])
+    haul.raise_if_cut_short()
     return _fuzzed(out, breaker.machine)
 
 
@@ -98,8 +99,8 @@ def fuzz(
     count: int | None = None,
     conditions: Conditions = (),
     minutes: float | None = None,
-    model: nn.Module | str | None = None,
-    referee: nn.Module | str | None = None,
+    model: ModelObject | str | None = None,
+    referee: ModelObject | str | None = None,
     settings: Settings = None,
 ) -> Fuzzed:
     """Make another suite, of up to `count` tests, with what a run has trained.
@@ -115,7 +116,7 @@ def fuzz(
     job = opened(
         run, model, referee, settings, "fuzz", "coverage", "conditions", conditions=conditions
     )
-    if is_by_conditions(job):
+    if is_by_conditions(of_one_model(job)):
         usual = {"conditions.sample_per_photo": 0} | ({"fuzz.max_tests": count} if count else {})
         made = replace(job, changes=usual | job.changes).call(_more_by_conditions, out=Path(out))
     else:

@@ -24,6 +24,7 @@ from fuzzgan.classifiers.fitting import choose_framing
 from fuzzgan.classifiers.heads import only_head
 from fuzzgan.classifiers.layers import find_layers, stored_layers
 from fuzzgan.classifiers.loading import load_model
+from fuzzgan.classifiers.opaque import require_insides
 from fuzzgan.classifiers.settings import ModelSettings
 from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.core.compute import batches_of
@@ -54,6 +55,7 @@ class Coverage:
 
 
 def _target(network: Adapter, probe: Tensor, layers: list[str] | None) -> WhiteBox:
+    require_insides(network.model, "Coverage", "neurons")
     shape = network.preprocessing.shape
     if isinstance(network.model, TARGET_KINDS) and not layers:  # Count as the paper does.
         return WhiteBox(network.model, network.model.layers, shape)

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from torch import nn
-
 from fuzzgan.api.arguments import Conditions, Place, Settings, listed, only
 from fuzzgan.checking.conditions import read_choices
+from fuzzgan.classifiers.loading import ModelObject
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.settings import General, split_changes
 from fuzzgan.steps.inputs import Inspected
@@ -16,8 +15,8 @@ from fuzzgan.steps.runs import open_run
 
 def opened(
     folder: Place,
-    model: nn.Module | str | None,
-    referee: nn.Module | str | None,
+    model: ModelObject | str | None,
+    referee: ModelObject | str | None,
     settings: Settings,
     *sections: str,
     conditions: Conditions = (),
@@ -35,3 +34,12 @@ def opened(
 
 def is_by_conditions(job: Job) -> bool:
     return bool(job.get(Inspected).get("search") == "conditions")
+
+
+def of_one_model(job: Job) -> Job:
+    if "new" in job.get(Inspected):
+        raise FuzzGANError(
+            "That run is a comparison of two models. Start a `run` for one of them. To retrain "
+            "it on these regressions, give `retrain` that run and --suite."
+        )
+    return job

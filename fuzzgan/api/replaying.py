@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -18,7 +19,9 @@ from fuzzgan.api.arguments import (
 )
 from fuzzgan.checking.suite_fit import Fitted, fit_to_suite, own_input
 from fuzzgan.classifiers.adapter import Adapter
+from fuzzgan.classifiers.opaque import is_identified
 from fuzzgan.classifiers.preflight import check_classes
+from fuzzgan.classifiers.published import published
 from fuzzgan.classifiers.settings import ModelSettings
 from fuzzgan.classifiers.white_box import logits_of, predict
 from fuzzgan.core.devices import set_up
@@ -30,6 +33,9 @@ from fuzzgan.suites.junit import require_junit_place, write_junit
 from fuzzgan.suites.replay import Replay, outcomes
 from fuzzgan.suites.review import load_reviewed
 from fuzzgan.suites.suite import Suite
+
+# Failing tests in an assertion's message.
+NAMED = 20
 
 
 def _answers_as_before(network: Adapter, suite: Suite) -> bool:
@@ -55,8 +61,11 @@ def _replayed(
                 *sizes[0], *sizes[1]
             )
         )
+    is_same = fitted.same_weights and (
+        is_identified(network.model) or torch.equal(logits.argmax(1), suite.predicted)
+    )
     changes = fitted.changes + ([] if names == suite.summary["classes"] else ["class order"])
-    if in_disguise := bool(changes) and (fitted.same_weights or _answers_as_before(network, suite)):
+    if in_disguise := bool(changes) and (is_same or _answers_as_before(network, suite)):
         notes.append(
             f"This is the suite's own model with another {' and '.join(changes)}. "
             "That mends nothing, so it passes no gate."
@@ -66,7 +75,7 @@ def _replayed(
         accuracy=accuracy,
         min_accuracy=min_accuracy,
         passed=not min_accuracy or (accuracy >= min_accuracy and not in_disguise),
-        same_model=fitted.same_weights,
+        same_model=is_same,
         mean=network.preprocessing.mean,
         std=network.preprocessing.std,
         fixed=fixed,
@@ -108,7 +117,26 @@ def replay(
     if lacking := [name for name in tests.summary["classes"] if name not in names]:
         raise FuzzGANError(f"The suite has classes that --classes lacks: {some(lacking)}")
     fitted = fit_to_suite(checked, given, tests, device)
+    if not listed and sorted(own := published(fitted.network.model).classes or []) == sorted(names):
+        names = own
     result = _replayed(tests, left_out, fitted, names, min_accuracy)
     if junit:
         write_junit(result, Path(junit))
     return result
+
+
+def assert_passes(suite: Place, model: AnyModel, min_accuracy: float = 1, **options: Any) -> Replay:
+    """`replay` as a test. Its AssertionError names each failing test's cause and picture."""
+    __tracebackhide__ = True  # pytest then points at the caller's line.
+    if (result := replay(suite, model, min_accuracy=min_accuracy, **options)).passed:
+        return result
+    lines = [
+        f"{len(result.failing):,} of {result.tests:,} tests fail; {min_accuracy:.0%} must pass.",
+        *result.notes,
+        *(
+            f"{test.mistake}: {Path(suite, test.file).absolute()}"
+            for test in result.failing[:NAMED]
+        ),
+    ]
+    more = len(result.failing) - NAMED
+    raise AssertionError("\n".join(lines + [f"and {more:,} more"] * (more > 0)))

@@ -9,7 +9,9 @@ import torch
 from torch import nn
 
 from fuzzgan.api.arguments import Place, Places, Settings, entry_point, paths
-from fuzzgan.api.opening import is_by_conditions, opened
+from fuzzgan.api.opening import is_by_conditions, of_one_model, opened
+from fuzzgan.classifiers.loading import ModelObject
+from fuzzgan.classifiers.opaque import require_insides
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.files import remove_scratch, require_writable, write_new
 from fuzzgan.coverage.tracker import FuzzSettings, Tracker
@@ -133,8 +135,8 @@ def retrain(
     *,
     suite: Place | None = None,
     wrong_labels: Places = (),
-    model: nn.Module | str | None = None,
-    referee: nn.Module | str | None = None,
+    model: ModelObject | str | None = None,
+    referee: ModelObject | str | None = None,
     settings: Settings = None,
 ) -> Repair:
     """Retrain a copy of a run's model on its suite, or on `suite`. The weights go to `out`.
@@ -144,7 +146,10 @@ def retrain(
     if Path(out).suffix != ".safetensors" or Path(out).exists(follow_symlinks=False):
         raise FuzzGANError(f"{out} should be a new file whose name ends in .safetensors.")
     require_writable(Path(out))
-    job = opened(run, model, referee, settings, "retrain")
+    job = of_one_model(opened(run, model, referee, settings, "retrain"))
+    require_insides(
+        getattr(network := job.get(Target).network, "model", network), "Retraining", "weights"
+    )
     tests, left_out = load_reviewed(Path(suite or job.folders.suite), paths(wrong_labels))
     if not tests.tests:
         raise FuzzGANError(f"The suite in {tests.folder} has no tests to retrain on.")

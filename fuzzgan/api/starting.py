@@ -19,7 +19,7 @@ from fuzzgan.api.arguments import (
 )
 from fuzzgan.checking.conditions import read_choices
 from fuzzgan.checking.settings import OwnSubject
-from fuzzgan.classifiers.adapter import UsersModel
+from fuzzgan.classifiers.adapter import Adapter, UsersModel
 from fuzzgan.classifiers.stored import Code, answers
 from fuzzgan.core.compute import Compute
 from fuzzgan.core.errors import FuzzGANError, warn
@@ -99,7 +99,7 @@ class Run:
     finding: str | None = None
 
 
-def _inspect(
+def inspect_for(
     model: AnyModel,
     data: Place,
     out: Path,
@@ -108,6 +108,7 @@ def _inspect(
     conditions: Conditions,
     budget: Budget | None,
     settings: Settings,
+    at_least: tuple[int, int] | None = None,
 ) -> tuple[Job, Inspection]:
     general, changes = general_and_rest(budget, settings)
     chosen, objects = read_choices(listed(conditions))
@@ -123,7 +124,7 @@ def _inspect(
     job, subject = job_in(out, "own", general), validate(OwnSubject, fields)
     code = Code(Path(), [Path()], {"target": target, "referee": judge, "conditions": objects})
     job.provide(UsersCode, lambda: code)
-    return job, inspect(subject, default_params(), general.budget, code, job.get(Machine))
+    return job, inspect(subject, default_params(), general.budget, code, job.get(Machine), at_least)
 
 
 @entry_point
@@ -137,7 +138,7 @@ def check(
     settings: Settings = None,
 ) -> Check:
     """Try `model` on a sample of `data`. If it is unfit, FuzzGANError gives the likely cure."""
-    _, inspection = _inspect(model, data, Path(), classes, referee, conditions, None, settings)
+    _, inspection = inspect_for(model, data, Path(), classes, referee, conditions, None, settings)
     found, plan, network = inspection.found, inspection.plan, inspection.found.network
     return Check(
         classes=found.classes,
@@ -202,6 +203,31 @@ WAYS: dict[str, tuple[list[Step], Callable[..., Run]]] = {
 }
 
 
+def start(job: Job, inspection: Inspection, steps: list[Step], *others: Adapter) -> None:
+    """Perform a run, in which `others` take part beside the inspected models."""
+    found = inspection.found
+    warn(found.notes + inspection.plan.notes)
+    networks = [
+        network for network in (found.network, found.referee, *others) if network is not None
+    ]
+    inputs = (
+        [(fingerprint(n.model), n.preprocessing, n.head.name) for n in networks],
+        found.target.layers,
+        stamp_of(found.splits, found.target.shape, found.framing),
+        (found.recipe, inspection.plan.start, inspection.chosen),
+    )
+    answered = [row for network in networks for row in answers(network, found.sample[:4])]
+
+    def target(data: Data) -> UsersModel:
+        return UsersModel(found.network, [*found.target.taps, "logits"], data.shape)
+
+    # The models have just been built and checked.
+    job.provide(TheInspection, lambda: inspection)
+    job.provide(Target, target)
+    job.provide(UsersReferee, lambda: found.referee)
+    perform_run(job, [*START_OWN, *steps], inspection.plan.settings, inputs, answered)
+
+
 @entry_point
 def run(
     model: AnyModel,
@@ -219,27 +245,11 @@ def run(
     require_ours(folder := Path(out))
     require_writable(folder / RECORD)
     settings = {**(settings or {}), **({} if minutes is None else {"conditions.minutes": minutes})}
-    job, inspection = _inspect(model, data, folder, classes, referee, conditions, budget, settings)
-    found = inspection.found
-    warn(found.notes + inspection.plan.notes)
-    networks = [network for network in (found.network, found.referee) if network is not None]
-    inputs = (
-        [(fingerprint(n.model), n.preprocessing, n.head.name) for n in networks],
-        found.target.layers,
-        stamp_of(found.splits, found.target.shape, found.framing),
-        (found.recipe, inspection.plan.start, inspection.chosen),
+    job, inspection = inspect_for(
+        model, data, folder, classes, referee, conditions, budget, settings
     )
-    answered = [row for network in networks for row in answers(network, found.sample[:4])]
-
-    def target(data: Data) -> UsersModel:
-        return UsersModel(found.network, [*found.target.taps, "logits"], data.shape)
-
-    # The models have just been built and checked.
-    job.provide(TheInspection, lambda: inspection)
-    job.provide(Target, target)
-    job.provide(UsersReferee, lambda: found.referee)
-    steps, finished = WAYS[found.search]
-    perform_run(job, [*START_OWN, *steps], inspection.plan.settings, inputs, answered)
+    steps, finished = WAYS[inspection.found.search]
+    start(job, inspection, steps)
     return job.call(finished, folders=job.folders)
 
 

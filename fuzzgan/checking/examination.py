@@ -16,11 +16,12 @@ from fuzzgan.checking.settings import OwnSubject, Policy, Recipe, SearchName
 from fuzzgan.classifiers import preflight
 from fuzzgan.classifiers.accuracy import CheckSettings, check_accuracy, settle_head
 from fuzzgan.classifiers.adapter import Adapter, UsersModel
-from fuzzgan.classifiers.fitting import choose_framing, choose_size, fit
-from fuzzgan.classifiers.formats.timm import published
+from fuzzgan.classifiers.fitting import choose_framing, choose_size, fit, inheriting
 from fuzzgan.classifiers.heads import likely_heads, only_head
 from fuzzgan.classifiers.layers import find_layers
 from fuzzgan.classifiers.loading import load_model
+from fuzzgan.classifiers.opaque import Opaque, is_identified
+from fuzzgan.classifiers.published import published
 from fuzzgan.classifiers.settings import ModelSettings
 from fuzzgan.classifiers.white_box import WhiteBox, predict
 from fuzzgan.core.compute import Compute
@@ -72,7 +73,7 @@ def fit_to(
     settings: ModelSettings, model: nn.Module, images: Selection, device: torch.device
 ) -> tuple[Adapter, Framing, Tensor]:
     """The adapter and framing for these images, and a few of them to probe it with."""
-    sample = images[: 0 if settings.size and not published(settings, model) else SIZE_SAMPLE]
+    sample = images[: 0 if settings.size and not published(model).cropping else SIZE_SAMPLE]
     sizes = [size for _, size in sample.decode(lambda image: (image.height, image.width))]
     framing = choose_framing(settings, model, size := choose_size(settings, model, sizes), sizes)
     probe = to_float(decode_all(images[:PROBE_IMAGES], (3, *size), framing).pixels, device)
@@ -86,15 +87,12 @@ def fit_to(
 
 def _referee(settings: ModelSettings, model: nn.Module, target: Adapter, probe: Tensor) -> Adapter:
     """What the user has not said of it is as for the target."""
-    if fingerprint(model) == fingerprint(target.model):
+    if is_identified(model) and fingerprint(model) == fingerprint(target.model):
         raise FuzzGANError("It is the target itself, and would confirm none of its errors.")
-    usual = {} if published(settings, model) else target.preprocessing.model_dump()
-    keys = ("mean", "std", "channel_order")
-    inherited = {key: getattr(settings, key) or usual.get(key) for key in keys}
     size = choose_size(settings, model, [target.preprocessing.size])
     counts = target.classes, target.classes + 1
     choose = partial(likely_heads, classes=counts, name=settings.output)
-    network = fit(settings.model_copy(update=inherited), model, size, probe, choose)
+    network = fit(inheriting(settings, model, target.preprocessing), model, size, probe, choose)
     SuppliedJudge(network, target.classes)
     preflight.check_outputs(network, probe)
     return network
@@ -102,12 +100,14 @@ def _referee(settings: ModelSettings, model: nn.Module, target: Adapter, probe: 
 
 def _model_notes(subject: OwnSubject, network: Adapter, target: WhiteBox) -> list[str]:
     notes = []
-    usual = tuple(published(subject, network.model).get("input_size", ())[1:])
+    usual = published(network.model).size
     if usual and not subject.size and usual != network.preprocessing.size:
         notes.append(
-            f"The images keep their own size. If you trained at timm's, give --size {usual[0]}."
+            f"The images keep their size. If you trained at the usual one, give --size {usual[0]}."
         )
-    if len(target.layers) == 1:
+    if isinstance(network.model, Opaque):
+        notes.append("The model gives only scores, so coverage counts only those.")
+    elif len(target.layers) == 1:
         notes.append("The model has no inner modules to watch, so coverage counts only its logits.")
     return notes
 
@@ -156,29 +156,47 @@ def _require_classes(images: Selection, network: Adapter, trains: bool) -> None:
     preflight.check_classes(network, images.classes)
 
 
+def _stored(shape: Shape, framing: Framing, size: tuple[int, int] | None) -> tuple[Shape, Framing]:
+    """The same view, with more pixels if `size` has more."""
+    if not size or prod(size) <= prod(shape[1:]):
+        return shape, framing
+    sides = zip(framing.scaled, size, shape[1:], strict=True)
+    scaled = tuple(round(side * new / old) for side, new, old in sides)
+    return (shape[0], *size), framing.model_copy(update={"scaled": scaled})
+
+
 def examine(
-    subject: OwnSubject, policy: Policy, root: Path, given: dict[str, Any], compute: Compute
+    subject: OwnSubject,
+    policy: Policy,
+    root: Path,
+    given: dict[str, Any],
+    compute: Compute,
+    at_least: tuple[int, int] | None = None,
 ) -> Examination:
-    """`given` holds the "target" and "referee" that came as objects. Nothing is written."""
+    """`given` holds the "target" and "referee" that came as objects. Nothing is written.
+
+    Images are kept at the model's size, or `at_least` that which another model takes.
+    """
     limits, device = policy.check, compute.device
     images = _select(root / Path(subject.data).expanduser(), subject.classes, policy)
     loaded = load_model(subject, root, given.get("target"), device)
     network, framing, probe = fit_to(subject, loaded.model, images.mixed(), device)
-    recipe = recipe_for(images, shape := network.preprocessing.shape, framing, policy.rule)
+    shape, framing = _stored(network.preprocessing.shape, framing, at_least)
+    recipe = recipe_for(images, shape, framing, policy.rule)
     keys = {str(key) for key in subject.set} - {"conditions.minutes"}
     asked = bool(subject.conditions) or any(key.startswith("conditions") for key in keys)
-    trains = (search := search_for(recipe, policy.rule, asked)) == "edit"
-    is_stock = bool(published(subject, loaded.model)) and not subject.weights
-    matched = match_classes(images, subject.classes, network.classes, is_stock)
+    can_edit = partial(preflight.has_gradients, network, probe)
+    trains = (search := search_for(recipe, policy.rule, asked, can_edit)) == "edit"
+    matched = match_classes(images, subject.classes, network.classes, published(loaded.model))
     _require_classes(images := matched.images, network, trains)
     splits = split_up(images, policy.reading, trains)
     splits, decoded = _decode_some(splits, shape, framing, limits)
     held_out = splits["validation"] + splits["test"]
-    preflight.check_not_quantised(network)
     if trains:
         preflight.check_gradients(network, probe)
-    gflops = preflight.gflops(network, probe)
-    affordable = min(limits.images, int(limits.gflops / max(gflops, 1e-9)))
+    gflops = preflight.gflops(network, probe) if trains else 0
+    # By their size, so that every form of one network is scored on the same images.
+    affordable = min(limits.images, int(1e6 * limits.megapixels / prod(shape[1:])))
     sample = decoded[: max(min(affordable, len(held_out)), limits.min_images)]
     notes, referee, accuracy = loaded.notes + [matched.note] * bool(matched.note), None, None
     if not images.listing.labelled:

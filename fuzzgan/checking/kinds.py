@@ -1,5 +1,7 @@
 """Telling drawings from photos, and which search suits them."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 
@@ -48,11 +50,14 @@ def recipe_for(images: Selection, shape: Shape, framing: Framing, rule: RuleSett
     return "drawings" if is_grey(pixels) and _on_paper(pixels, rule) else "photos"
 
 
-def search_for(recipe: Recipe, rule: RuleSettings, asks_for_conditions: bool) -> SearchName:
+def search_for(
+    recipe: Recipe, rule: RuleSettings, asks_for_conditions: bool, can_edit: Callable[[], bool]
+) -> SearchName:
     """To say where the edit starts is to ask for the edit."""
     if rule.start != "auto" and (rule.search == "conditions" or asks_for_conditions):
         raise FuzzGANError("--start is for the trained edit. Leave it out to search by conditions.")
     if rule.search != "auto":
         return rule.search
-    by_conditions = asks_for_conditions or (recipe == "photos" and rule.start == "auto")
+    is_open = rule.start == "auto"
+    by_conditions = asks_for_conditions or (is_open and (recipe == "photos" or not can_edit()))
     return "conditions" if by_conditions else "edit"

@@ -22,7 +22,7 @@ UNLIMITED = 10**9
 # The sections that each search does not read.
 NOT_FOR = {
     "conditions": ("referee", "auditor", "validity", "gan", "warm_start", "refereed", "samples"),
-    "edit": ("conditions", "oracle"),
+    "edit": ("conditions", "oracle", "compare"),
 }
 
 

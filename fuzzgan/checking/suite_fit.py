@@ -1,21 +1,21 @@
 """Fitting a user's model to a suite, with no run at hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from fuzzgan.checking.examination import PROBE_IMAGES
 from fuzzgan.classifiers import preflight
 from fuzzgan.classifiers.adapter import Adapter
 from fuzzgan.classifiers.early import early_head
-from fuzzgan.classifiers.fitting import fit
-from fuzzgan.classifiers.formats.timm import published
+from fuzzgan.classifiers.fitting import choose_size, fit, inheriting
 from fuzzgan.classifiers.heads import likely_heads, only_head
-from fuzzgan.classifiers.loading import load_model
+from fuzzgan.classifiers.loading import ModelObject, load_model
 from fuzzgan.classifiers.outputs import Head
+from fuzzgan.classifiers.published import published
 from fuzzgan.classifiers.settings import ModelSettings, Preprocessing
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.images import to_float
@@ -69,23 +69,30 @@ def _changes(network: Adapter, suite: Suite) -> list[str]:
 
 
 def fit_to_suite(
-    settings: ModelSettings, given: nn.Module | None, suite: Suite, device: torch.device
+    settings: ModelSettings, given: ModelObject | None, suite: Suite, device: torch.device
 ) -> Fitted:
     """What the user has not said is as for the suite's own target. Tests are never cropped."""
     if not suite.tests:
         raise FuzzGANError(f"The suite in {suite.folder} has no tests.")
-    size = settings.size or tuple(suite.summary["image_shape"][1:])
-    sized = settings.model_copy(update={"size": size})
+    old = suite.summary.get("old")
+    # timm builds a transformer for a size. The two models of a comparison may each have their own.
+    stored = None if old or not settings.model.startswith("timm:") else own_input(suite).size
+    sized = settings.model_copy(update={"size": settings.size or stored})
     loaded = load_model(sized, Path(), given, device, suite.summary["weights_key"])
-    same = fingerprint(loaded.model) == suite.summary["target_fingerprint"]
-    # Another of timm's architectures has a normalisation of its own.
-    named = published(settings, loaded.model).get("architecture")
-    usual = named in (None, suite.summary["timm_architecture"]) and suite.summary["preprocessing"]
-    keys = ("mean", "std", "channel_order")
-    values = {key: getattr(settings, key) or (usual or {}).get(key) for key in keys}
+    digest, known = fingerprint(loaded.model), published(loaded.model)
+    same = digest == suite.summary["target_fingerprint"]
+    if not same and old and digest == old["fingerprint"]:
+        suite = replace(suite, summary=suite.summary | old)
+    usual = own_input(suite)
+    size = choose_size(sized, loaded.model, []) if known.size and known.is_fixed else None
+    size = size or settings.size or usual.size
+    # Another of a library's architectures has a normalisation of its own.
+    is_alike = same or (known.architecture or "") == suite.summary["timm_architecture"]
+    if suite.summary["preprocessing"]:
+        settings = inheriting(settings, loaded.model, usual, is_alike)
     probe = to_float(suite.tests.pixels[:PROBE_IMAGES].repeat(2, 1, 1, 1), device)
     choose = partial(_heads, suite=suite, same_weights=same, name=settings.output)
-    network = fit(settings.model_copy(update=values), loaded.model, size, probe, choose)
+    network = fit(settings, loaded.model, size, probe, choose)
     preflight.check_outputs(network, probe)
     changes = _changes(network, suite)
     if settings.output is not None and suite.summary["output"] is None and network.head.name:

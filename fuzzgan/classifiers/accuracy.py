@@ -14,6 +14,7 @@ from torch import Tensor
 
 from fuzzgan.classifiers.adapter import Adapter
 from fuzzgan.classifiers.heads import best_named, undecided
+from fuzzgan.classifiers.published import published
 from fuzzgan.classifiers.white_box import predict
 from fuzzgan.core.errors import FuzzGANError, some
 from fuzzgan.core.settings import Count, Positive, Section
@@ -39,7 +40,7 @@ class CheckSettings(Section):
     decoded_images: Count
     images: Count
     min_images: Count
-    gflops: Positive
+    megapixels: Positive
     min_lift: Annotated[float, Field(ge=-1, le=1)]
     max_gain: Annotated[float, Field(ge=0, le=1)]
 
@@ -134,7 +135,7 @@ def lift(right: Tensor, labels: Tensor, classes: int) -> float:
     return (recall * classes - 1) / (classes - 1)
 
 
-def _cure(
+def cure_for(
     network: Adapter,
     sample: Images,
     predicted: Tensor,
@@ -145,6 +146,7 @@ def _cure(
     right, order = predicted == sample.labels, network.preprocessing.channel_order
     other = "bgr" if order == "rgb" else "rgb"
     has_colour = not is_grey(sample.pixels)
+    is_normalised = not published(network.model).takes_pixels
 
     def helps(cure: Cure, gain: float, than: Tensor = right) -> bool:
         is_usable = lift(cure[0], sample.labels, len(classes)) > MIN_CURED_LIFT
@@ -157,7 +159,8 @@ def _cure(
     cures = [cure for cure in swapped if helps(cure, 0)]
     if _share(right) < 1 - settings.max_gain:
         reordered = _other_order(predicted, sample.labels, classes)
-        trials = [reordered, _other_normalisation(network, sample, order)]
+        trials = [reordered]
+        trials += [_other_normalisation(network, sample, order)] if is_normalised else []
         if cures and not helps(reordered, 0, than=cures[0][0]):
             # Swapped colours also permute the classes that differ by colour.
             del trials[0]
@@ -165,7 +168,8 @@ def _cure(
                 cures[0] = cures[0][0], f"{cures[0][1]} If that is right: {reordered[1]}"
         cures += [cure for cure in trials if helps(cure, settings.max_gain)]
     best = max(cures, key=lambda cure: _share(cure[0]), default=(right, ""))
-    if has_colour and (cures or lift(right, sample.labels, len(classes)) < MIN_CURED_LIFT):
+    is_poor = lift(right, sample.labels, len(classes)) < MIN_CURED_LIFT
+    if has_colour and is_normalised and (cures or is_poor):
         both = _other_normalisation(network, sample, other)
         best = both if helps(both, settings.max_gain, than=best[0]) else best
     return best[1]
@@ -176,7 +180,7 @@ def check_accuracy(
 ) -> float:
     """Refuses a model near chance, or one that another reading of the data suits better."""
     right = (predicted := predict(network, sample.pixels)) == sample.labels
-    cure = _cure(network, sample, predicted, classes, settings)
+    cure = cure_for(network, sample, predicted, classes, settings)
     near_chance = lift(right, sample.labels, len(classes)) < settings.min_lift
     if not cure and not near_chance:
         return _share(right)

@@ -16,8 +16,10 @@ from fuzzgan.core.errors import FuzzGANError, some
 from fuzzgan.core.files import read_json
 
 TORCHSCRIPT = (
-    "is TorchScript, whose layers cannot be watched. Give the Python code that builds the model, "
-    "and its weights from torch.save(model.state_dict(), ...)."
+    "is TorchScript, which PyTorch no longer loads. Give the model's code with its state_dict, or "
+    "convert it: torch.export.save(torch.export.export(model, (images,)), 'model.pt2'). If you "
+    "have only this file, use PyTorch 2.11: torch.onnx.export(torch.jit.load(FILE), (images,), "
+    "'model.onnx', dynamo=False)."
 )
 SAVE_AGAIN = "Save it again with torch.save(model.state_dict(), ...)."
 # What `save_pretrained` writes.

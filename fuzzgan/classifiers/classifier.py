@@ -99,6 +99,19 @@ class Classifier(ABC):
         return torch.cat([torch.empty(0, self.neurons), *scaled])
 
 
+def leads(logits: Tensor, labels: Tensor) -> Tensor:
+    """Of each label over the best other class."""
+    own = logits.gather(1, labels[:, None])[:, 0]
+    return own - logits.scatter(1, labels[:, None], -torch.inf).amax(1)
+
+
+def _least_lead(logits: Tensor) -> Tensor:
+    return (MIN_RELATIVE_MARGIN * logits.abs().amax(1)).clamp_min(MIN_ERROR_MARGIN)
+
+
 def clear_errors(logits: Tensor, labels: Tensor) -> Tensor:
-    lead = logits.amax(1) - logits.gather(1, labels[:, None])[:, 0]
-    return lead > (MIN_RELATIVE_MARGIN * logits.abs().amax(1)).clamp_min(MIN_ERROR_MARGIN)
+    return -leads(logits, labels) > _least_lead(logits)
+
+
+def clearly_right(logits: Tensor, labels: Tensor) -> Tensor:
+    return leads(logits, labels) > _least_lead(logits)

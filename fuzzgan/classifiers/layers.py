@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from fuzzgan.classifiers.adapter import Adapter
 from fuzzgan.classifiers.axes import channel_axis
 from fuzzgan.classifiers.early import early_channel_axis
+from fuzzgan.classifiers.opaque import require_insides
 from fuzzgan.classifiers.trace import WEIGHTED, Call
 from fuzzgan.classifiers.white_box import Tap
 from fuzzgan.core.errors import FuzzGANError, some
@@ -71,6 +72,8 @@ def _taps(network: Adapter, probe: Tensor, axis_of: AxisRule) -> tuple[list[Call
 
 def find_layers(network: Adapter, probe: Tensor, wanted: Sequence[str] | None) -> list[Tap | str]:
     """`wanted` are modules' names or patterns. By default, only layers that feed the head count."""
+    if wanted and list(wanted) != ["logits"]:
+        require_insides(network.model, "--layers", "neurons")
     calls, taps = _taps(network, probe, channel_axis)
     places = set[int]()
     if not wanted:

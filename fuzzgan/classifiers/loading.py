@@ -1,18 +1,25 @@
 """Getting a private, frozen copy of a user's model."""
 
-import re
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from fuzzgan.classifiers.checkpoints import TORCHSCRIPT, is_torchscript
+from fuzzgan.classifiers.formats.exported import from_export
+from fuzzgan.classifiers.formats.hugging_face import from_hugging_face
+from fuzzgan.classifiers.formats.onnx import from_onnx
 from fuzzgan.classifiers.formats.pipeline import from_pipeline
-from fuzzgan.classifiers.formats.python import from_python
+from fuzzgan.classifiers.formats.python import from_object, from_python
 from fuzzgan.classifiers.formats.timm import from_timm
+from fuzzgan.classifiers.formats.torchvision import from_torchvision
+from fuzzgan.classifiers.opaque import Opaque, is_weightless
+from fuzzgan.classifiers.quantised import from_quantised, is_quantised
 from fuzzgan.classifiers.settings import ModelSettings, Request
 from fuzzgan.classifiers.state import load_state, read_state
 from fuzzgan.core.compute import Compute
@@ -23,13 +30,17 @@ from fuzzgan.core.torch_state import restoring_settings
 IN_MEMORY = "a Python object"
 
 # Each gives None for a name of another format. They are asked in this order.
-FORMATS: list[Callable[[Request], nn.Module | None]] = [from_timm, from_pipeline, from_python]
-
-
-QUANTISED = (
-    "The model is quantised: it gives no gradients, and its answer for an image may depend on "
-    "its batch. Give the float model that it was made from."
-)
+FORMATS: list[Callable[[Request], nn.Module | None]] = [
+    from_timm,
+    from_torchvision,
+    from_hugging_face,
+    from_onnx,
+    from_export,
+    from_pipeline,
+    from_python,
+]
+# A module, a function that builds one, or a function that predicts.
+ModelObject = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -41,11 +52,6 @@ class Loaded:
     notes: list[str]
 
 
-def is_quantised(model: nn.Module) -> bool:
-    homes = (type(part).__module__ for part in (*model.modules(), *model.parameters()))
-    return any(re.search(r"\.quantized\b|^torchao\.|quanto\.", home) for home in homes)
-
-
 def _build(request: Request) -> nn.Module:
     if (spec := request.settings.model) == IN_MEMORY:
         raise FuzzGANError("This run's model was a Python object. Give the model again.")
@@ -55,8 +61,8 @@ def _build(request: Request) -> nn.Module:
         if (model := build(request)) is not None:
             return model
     raise FuzzGANError(
-        f"Cannot tell what the model {spec} is. Give file.py:name, package.module:name or "
-        "timm:NAME, and a file of weights with --weights."
+        f"Cannot tell what the model {spec} is. Give file.py:name, package.module:name, timm:NAME, "
+        "torchvision:NAME, hf:NAME, or an .onnx or .pt2 file. Weights go with --weights."
     )
 
 
@@ -64,7 +70,13 @@ def _copy(model: nn.Module) -> nn.Module:
     """Tensors that are part of a graph, as weight normalisation leaves them, refuse deepcopy."""
     kept = (value for module in model.modules() for value in vars(module).values())
     detached = {id(t): t.detach().clone() for t in kept if isinstance(t, Tensor) and not t.is_leaf}
-    return deepcopy(model, detached)
+    try:
+        return deepcopy(model, dict(detached))
+    except TypeError:  # It holds a runtime's session or a connection, which is then shared.
+        plain = (
+            v for m in model.modules() for k, v in vars(m).items() if k not in vars(nn.Module())
+        )
+        return deepcopy(model, {id(value): value for value in plain} | detached)
 
 
 def _move(model: nn.Module, device: torch.device) -> None:
@@ -83,10 +95,29 @@ def _plain_module(model: nn.Module) -> nn.Module:
     return inner
 
 
+def _own_copy(built: nn.Module, weights: Path | None, device: torch.device) -> nn.Module:
+    if not isinstance(model := built, Opaque):
+        model = _copy(_plain_module(built)).eval()
+        if is_quantised(model):
+            return from_quantised(model, weights).to(device)
+        _move(model, device)
+        if not is_weightless(model):
+            return model
+        model = Opaque(partial(_on_device, model, device), None)
+    if weights:
+        raise FuzzGANError("This model brings its own weights, so leave out --weights.")
+    return model.to(device)
+
+
+@torch.no_grad()
+def _on_device(model: nn.Module, device: torch.device, images: Tensor) -> Any:
+    return model(images.to(device))
+
+
 def load_model(
     settings: ModelSettings,
     root: Path,
-    given: nn.Module | None,
+    given: ModelObject | None,
     device: torch.device,
     usual_key: str | None = None,
 ) -> Loaded:
@@ -102,12 +133,9 @@ def load_model(
         torch.enable_grad(),
         restoring_settings(),
     ):
-        built = _build(Request(settings, root, weights, usual_key)) if given is None else given
-        model = _copy(_plain_module(built))
-        _move(model, device)
-        if weights:
-            if is_quantised(model):
-                raise FuzzGANError(QUANTISED)
+        request = Request(settings, root, weights, usual_key, device)
+        model = _own_copy(_build(request) if given is None else from_object(given), weights, device)
+        if weights and not isinstance(model, Opaque):
             found = read_state(weights, model, settings.weights_key, usual_key)
             load_state(model, found.state, weights)
             if found.others:

@@ -1,13 +1,14 @@
 """Catching, in seconds, what would make a long run worthless."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import torch
 from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
 from fuzzgan.classifiers.adapter import Adapter
-from fuzzgan.classifiers.loading import QUANTISED, is_quantised
+from fuzzgan.classifiers.opaque import require_insides
 from fuzzgan.core.errors import FuzzGANError, some, users_code
 
 
@@ -42,31 +43,35 @@ def check_outputs(network: Adapter, probe: Tensor) -> None:
             "to F.dropout, and turn off any sampling or noise."
         )
     if not torch.allclose(network(probe[:1]), logits[:1], atol=tolerance):
-        if is_quantised(network.model):
-            raise FuzzGANError(QUANTISED)
         raise FuzzGANError(
             "The model's answer for an image depends on the rest of its batch. Look for batch "
             "normalisation without running statistics, or a softmax over the wrong axis."
         )
 
 
-def check_not_quantised(network: Adapter) -> None:
-    if is_quantised(network.model):
-        raise FuzzGANError(QUANTISED)
-
-
-def check_gradients(network: Adapter, probe: Tensor) -> None:
+def _gradient(network: Adapter, probe: Tensor) -> Tensor | None:
     with torch.enable_grad(), users_code("Taking the model's gradient"):
         logits = network(images := probe.clone().requires_grad_())
         if logits.requires_grad:
             (logits[:, 1] - logits[:, 0]).sum().backward()
-    if images.grad is None or not images.grad.any():
+    return images.grad if images.grad is not None and images.grad.any() else None
+
+
+def has_gradients(network: Adapter, probe: Tensor) -> bool:
+    with suppress(FuzzGANError):
+        return _gradient(network, probe) is not None
+    return False
+
+
+def check_gradients(network: Adapter, probe: Tensor) -> None:
+    require_insides(network.model, "The trained edit", "gradients")
+    if (gradient := _gradient(network, probe)) is None:
         raise FuzzGANError(
             "The model gives no gradients with respect to its input, and the edit steers by them. "
             "Remove torch.no_grad(), detach(), NumPy, rounding or quantisation from its forward, "
             "or give --search conditions."
         )
-    if not images.grad.isfinite().all():
+    if not gradient.isfinite().all():
         raise FuzzGANError(
             "The model's gradients are NaN or infinite. Look for a root or logarithm of 0."
         )

@@ -3,8 +3,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import torch
 from pydantic import BeforeValidator, Field
 
+from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.settings import Count, Positive, Section
 from fuzzgan.data.pictures import Interpolation
 
@@ -73,6 +75,15 @@ class Request:
     root: Path
     weights: Path | None
     usual_key: str | None
+    device: torch.device
+
+    def whole_file(self, suffix: str) -> Path | None:
+        """The model, if it is named as a file of that kind, which holds its weights too."""
+        if (file := self.root / Path(self.settings.model).expanduser()).suffix.lower() != suffix:
+            return None
+        if not file.is_file():
+            raise FuzzGANError(f"The model {file} does not exist.")
+        return file
 
 
 class Preprocessing(Section):

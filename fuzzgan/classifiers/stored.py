@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
 
 from fuzzgan.classifiers.adapter import Adapter
 from fuzzgan.classifiers.early import early_head
 from fuzzgan.classifiers.loading import load_model
+from fuzzgan.classifiers.opaque import Opaque
 from fuzzgan.classifiers.outputs import Head
 from fuzzgan.classifiers.settings import ModelSettings, Preprocessing
 from fuzzgan.core.compute import device_of
@@ -20,6 +20,7 @@ from fuzzgan.data.images import Dataset, Images, to_float
 from fuzzgan.networks.weights import fingerprint
 
 Answers = list[list[float]]
+FILES = (".safetensors", ".onnx", ".pt2")
 
 
 def few_of(data: Dataset) -> Images:
@@ -48,7 +49,7 @@ def describe_model(settings: ModelSettings, network: Adapter, data: Dataset) -> 
         "preprocessing": network.preprocessing.model_dump(),
         "fingerprint": fingerprint(network.model),
         "answers": answers(network, few_of(data)),
-    }
+    } | ({"own_weights": settings.weights} if isinstance(network.model, Opaque) else {})
 
 
 def _stored_head(heads: list[Head], about: dict[str, Any], classes: int) -> list[Head]:
@@ -59,8 +60,8 @@ def _stored_head(heads: list[Head], about: dict[str, Any], classes: int) -> list
 
 def _file_and_name(spec: str) -> tuple[Path, str]:
     place, _, name = spec.rpartition(":")
-    if spec.endswith(".safetensors"):
-        return Path(spec), ""
+    if place == "hf" or not place or Path(spec).suffix.lower() in FILES:
+        return Path(spec.removeprefix("hf:")), ""
     return Path(place if place.endswith(".py") else place.partition(".")[0]), f":{name}"
 
 
@@ -76,7 +77,7 @@ def _relocated(spec: str, old_root: Path, roots: list[Path]) -> tuple[str, Path]
         file = file.relative_to(old_root)
         spec = f"{file}{name}"
     found = [root for root in roots if _holds(root, file.expanduser())]
-    if not found and file.suffix:
+    if not found and file.suffix and not spec.startswith("hf:"):
         raise FuzzGANError(
             f"This run's model is {spec}, and there is no {file} here or where the run was made. "
             "Say where it is now with --model, or for a referee with --referee."
@@ -104,11 +105,12 @@ def load_again(
     spec, root = given if isinstance(given, str) else about["model"], Path()
     if given is None:
         spec, root = _relocated(spec, code.root, code.later_roots)
-    weights = (folder / f"{role}.safetensors").absolute()
-    settings = ModelSettings(model=spec, weights=str(weights), size=preprocessing.size)
-    model = load_model(
-        settings, root, given if isinstance(given, nn.Module) else None, device
-    ).model
+    # A model that gives only scores is not copied into a run.
+    weights = about.get("own_weights", str((folder / f"{role}.safetensors").absolute()))
+    settings = ModelSettings(model=spec, weights=weights, size=preprocessing.size)
+    model = load_model(settings, root, None if isinstance(given, str) else given, device).model
+    if isinstance(model, Opaque) and fingerprint(model) != about["fingerprint"]:
+        raise FuzzGANError(f"{spec} has changed since this run. Restore it, or start a new run.")
     choose = partial(_stored_head, about=about, classes=len(data.classes))
     network = Adapter(model, preprocessing, few_of(data).on(device)[0], choose)
     if not alike(answers(network, few_of(data)), about["answers"], network.rounding):

@@ -1,18 +1,21 @@
 """From parsed options to calls of the API."""
 
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import yaml
 
 import fuzzgan
+from fuzzgan.cli.summaries import summarise
 from fuzzgan.cli.text import describe
 from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.core.settings import under_torchrun
 
 INPUT_OPTIONS = ("weights", "weights_key", "output", "channel_order", "mean", "std", "size")
 DATA_OPTIONS = ("resize", "interpolation", "layers")
@@ -29,14 +32,17 @@ def _classes(options: Namespace) -> Any:
     return values[0] if values and len(values) == 1 else _listed(values)
 
 
-def _model(options: Namespace, role: str = "model") -> Any:
-    prefix = "" if role == "model" else f"{role}_"
+def _input(options: Namespace, prefix: str) -> dict[str, Any]:
     given = {key: getattr(options, prefix + key) for key in INPUT_OPTIONS}
+    return given | {key: " ".join(given[key]) for key in ("mean", "std", "size") if given[key]}
+
+
+def _model(options: Namespace, role: str = "model") -> Any:
+    given = _input(options, "" if role == "model" else f"{role}_")
     if getattr(options, role) is None:
         if any(given.values()):
             raise FuzzGANError(f"--{role} is missing.")
         return None
-    given |= {key: " ".join(given[key]) for key in ("mean", "std", "size") if given[key]}
     if role == "model" and "layers" in options:
         given |= {key: getattr(options, key) for key in DATA_OPTIONS}
         given["layers"] = _listed(options.layers)
@@ -95,6 +101,27 @@ def _run(o: Namespace) -> fuzzgan.Run:
     )
 
 
+def _compare(o: Namespace) -> fuzzgan.Comparison:
+    old, given = _model(o), _input(o, "new_")
+    if not (o.new_model or any(given.values())):
+        raise FuzzGANError("Give --new-weights, or --new-model.")
+    changes = {key: value for key, value in given.items() if value}
+    # Without --new-model it is the old one, but for what is given.
+    same = replace(old, **({"weights_key": None} if o.new_weights else {}) | changes)
+    return fuzzgan.compare(
+        old,
+        fuzzgan.Model(o.new_model, **given) if o.new_model else same,
+        o.data,
+        o.out,
+        classes=_classes(o),
+        referee=_model(o, "referee"),
+        conditions=o.conditions or (),
+        fail_if_worse=o.fail_if_worse,
+        budget=o.budget,
+        settings=_settings(o),
+    )
+
+
 def _fuzz(o: Namespace) -> fuzzgan.Fuzzed:
     code = {"model": o.model, "referee": o.referee}
     return fuzzgan.fuzz(
@@ -124,6 +151,7 @@ def _retrain(o: Namespace) -> fuzzgan.Repair:
 COMMANDS: dict[str, Callable[[Namespace], Any]] = {
     "check": _check,
     "run": _run,
+    "compare": _compare,
     "fuzz": _fuzz,
     "replay": _replay,
     "coverage": _coverage,
@@ -140,7 +168,10 @@ def execute(options: Namespace) -> bool:
         if options.json:
             print(json.dumps({"error": str(error)}))
         raise
-    text = json.dumps(asdict(result), indent=2, default=str) if options.json else describe(result)
+    if under_torchrun() and os.environ["RANK"] != "0":
+        return True  # The first process speaks for all, and is not ended before it has.
+    words = summarise if getattr(options, "markdown", False) else describe
+    text = json.dumps(asdict(result), indent=2, default=str) if options.json else words(result)
     # A file's name may not fit the terminal's encoding.
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -5,7 +5,10 @@ from typing import Any
 
 from fuzzgan import __version__
 
-MODEL_FORMS = "file.py:name, package.module:name or timm:NAME"
+MODEL_FORMS = (
+    "file.py:name or package.module:name (a module, its builder, or a function of uint8 images); "
+    "timm:NAME, torchvision:NAME or hf:NAME; or an .onnx or .pt2 file"
+)
 
 
 def _input(parser: Any, prefix: str = "") -> None:
@@ -42,7 +45,7 @@ def _model(parser: ArgumentParser, required: bool = True, reads_data: bool = Tru
             "--resize",
             metavar="HOW",
             help="stretch or crop to that size, or scale to 256 (shorter side) or 256x256 and crop "
-            "the centre (default: stretch, or as timm does)",
+            "the centre (default: stretch, or as the model's library does)",
         )
         add("--interpolation", metavar="NAME", help="bilinear (default), bicubic, nearest, lanczos")
         add("--layers", nargs="+", metavar="NAME", help="whose neurons count; patterns work")
@@ -68,7 +71,7 @@ def _conditions(parser: Any) -> None:
     )
 
 
-def _subject(parser: ArgumentParser, required: bool) -> None:
+def _subject(parser: ArgumentParser, required: bool, may_edit: bool = True) -> None:
     _model(parser, required)
     group = parser.add_argument_group("the data")
     group.add_argument(
@@ -76,20 +79,32 @@ def _subject(parser: ArgumentParser, required: bool) -> None:
     )
     _classes(group)
     group = parser.add_argument_group("the search")
-    group.add_argument(
-        "--search",
-        choices=("conditions", "edit"),
-        help="named conditions (the default for photos), or a trained edit (for drawings)",
-    )
-    group.add_argument("--start", choices=("generated", "real"), help="what the edit starts from")
+    if may_edit:
+        add = group.add_argument
+        add(
+            "--search",
+            choices=("conditions", "edit"),
+            help="named conditions (the default for photos), or a trained edit (for drawings)",
+        )
+        add("--start", choices=("generated", "real"), help="what the edit starts from")
     _conditions(group)
     group = parser.add_argument_group("your own referee, in place of a judge made here")
     group.add_argument("--referee", metavar="MODEL", help=MODEL_FORMS)
     _input(group, "referee-")
 
 
-def _steering(parser: ArgumentParser) -> None:
+def _minutes(parser: ArgumentParser) -> None:
     parser.add_argument("--minutes", type=float, metavar="N", help="bound a search by conditions")
+
+
+def _new_run(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", required=True, metavar="RUN", help="a new folder, or one to resume")
+    add("--budget", choices=("smoke", "quick", "full"), help="default: quick")
+
+
+def _steering(parser: ArgumentParser) -> None:
+    _minutes(parser)
     parser.add_argument(
         "--criterion",
         metavar="NAME",
@@ -116,15 +131,18 @@ def _finished_run(parser: ArgumentParser) -> None:
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         "fuzzgan",
-        description="Find the images that a PyTorch classifier gets wrong.",
+        description="Find the images that a classifier gets wrong.",
         epilog="Exit status: 0, 1 for a failed gate, 2 for bad input.",
     )
     parser.add_argument("--version", action="version", version=f"fuzzgan {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, purpose: str) -> ArgumentParser:
+    def command(name: str, purpose: str, for_ci: bool = False) -> ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        add = sub.add_mutually_exclusive_group().add_argument
+        add("--json", action="store_true", help="print the result as JSON")
+        if for_ci:
+            add("--markdown", action="store_true", help="print a summary for a pull request")
         sub.add_argument(
             "--set",
             action="append",
@@ -136,12 +154,22 @@ def build_parser() -> ArgumentParser:
 
     _subject(command("check", "Try a model on its data, in seconds."), required=True)
 
-    run = command("run", "Check and search, and write a suite and a report.")
-    run.add_argument("--out", required=True, metavar="RUN", help="a new folder, or one to resume")
-    run.add_argument("--budget", choices=("smoke", "quick", "full"), help="default: quick")
+    run = command("run", "Check and search, and write a suite and a report.", True)
+    _new_run(run)
     run.add_argument("--subject", help="mnist or lsun, in place of --model and --data")
     _steering(run)
     _subject(run, required=False)
+
+    compare = command("compare", "Find what a new model gets wrong and the old one right.", True)
+    _new_run(compare)
+    compare.add_argument("--fail-if-worse", action="store_true", help="exit with 1 if it is worse")
+    _minutes(compare)
+    _subject(compare, required=True, may_edit=False)
+    new = compare.add_argument_group(
+        "the new model, which takes the old one's input unless it has its own"
+    )
+    new.add_argument("--new-model", metavar="MODEL", help="default: --model")
+    _input(new, "new-")
 
     fuzz = command("fuzz", "Make another suite with what a run has trained.")
     _finished_run(fuzz)
@@ -150,7 +178,7 @@ def build_parser() -> ArgumentParser:
     _conditions(fuzz)
     _steering(fuzz)
 
-    replay = command("replay", "Show which of a suite's tests a model gets right.")
+    replay = command("replay", "Show which of a suite's tests a model gets right.", True)
     replay.add_argument("suite", metavar="SUITE")
     replay.add_argument("--min-accuracy", type=float, metavar="SHARE", help="exit with 1 below it")
     replay.add_argument("--junit", metavar="FILE", help="write a JUnit XML report")

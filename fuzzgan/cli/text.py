@@ -100,6 +100,13 @@ def _run(result: fuzzgan.Run) -> str:
 
 
 @describe.register
+def _comparison(result: fuzzgan.Comparison) -> str:
+    gate = [] if result.passed else ["FAILED: the new model is worse."]
+    places = [f"Suite:  {result.suite}", f"Report: {result.report}", f"Browse: {result.browser}"]
+    return "\n".join([result.finding, *_remarks([], result.problems), *places, *gate])
+
+
+@describe.register
 def _fuzzed(result: fuzzgan.Fuzzed) -> str:
     kind = "confirmed" if result.confirmed == result.tests else "unjudged"
     return (

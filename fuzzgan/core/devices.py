@@ -4,7 +4,9 @@ import atexit
 import os
 import sys
 from dataclasses import replace
+from datetime import timedelta
 from functools import cache
+from typing import Any
 
 import torch
 
@@ -84,7 +86,22 @@ def set_up(general: General, local_rank: int | None = None) -> Compute:
 def join_torchrun(general: General) -> Compute:
     """For a process that torchrun started: NCCL between GPUs, gloo between CPUs."""
     compute = set_up(general, int(os.environ["LOCAL_RANK"]))
-    torch.distributed.init_process_group("nccl" if compute.device.type == "cuda" else "gloo")
-    atexit.register(torch.distributed.destroy_process_group)
+    if not torch.distributed.is_initialized():
+        torch.distributed.init_process_group("nccl" if compute.device.type == "cuda" else "gloo")
+        atexit.register(torch.distributed.destroy_process_group)
     rank, ranks = torch.distributed.get_rank(), torch.distributed.get_world_size()
     return replace(compute, rank=rank, ranks=ranks)
+
+
+@cache
+def _messengers() -> Any:
+    """On CPUs whatever the device. A process may wait as long as another's whole search takes."""
+    return torch.distributed.new_group(backend="gloo", timeout=timedelta(days=30))
+
+
+def gathered[T](value: T, compute: Compute) -> list[T]:
+    """Every process's value, in order. Each waits for the others."""
+    values = [value] * compute.ranks
+    if compute.ranks > 1:
+        torch.distributed.all_gather_object(values, value, _messengers())
+    return values

@@ -3,6 +3,9 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -46,3 +49,13 @@ def users_code(doing: str) -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         raise FuzzGANError(f"{doing} failed with {type(error).__name__}: {error!s:.500}") from error
+
+
+def from_extra(module: str, extra: str, needed_for: str) -> Any:
+    """A library that only some users install."""
+    if find_spec(module) is None:
+        raise FuzzGANError(
+            f"{needed_for} needs {module}. Install it with: pip install 'fuzzgan[{extra}]' "
+            f"(in a clone, '.[{extra}]')."
+        )
+    return import_module(module)

@@ -81,12 +81,12 @@ class Move:
             return titles[-is_up]
         return self.condition.name + ("" if is_up else " (negative)")
 
-    def strength(self, level: int) -> float:
+    def strength(self, level: float) -> float:
         """Rounded, so that its text is exact."""
         neutral = self.condition.neutral
         return float(f"{neutral + (self.end - neutral) * level / LEVELS:.4g}")
 
-    def text(self, level: int) -> str:
+    def text(self, level: float) -> str:
         unit = self.condition.unit
         unit = unit if unit in ("", "%") else f" {unit}"
         return f"{self.condition.name} {self.strength(level):g}{unit}"

@@ -1,11 +1,13 @@
 """The oracle of the search by conditions: it judges a changed photo against its own original."""
 
+from abc import abstractmethod
 from typing import Annotated, Literal
 
 import torch
 from pydantic import Field
 from torch import Tensor
 
+from fuzzgan.classifiers.classifier import Classifier, clearly_right
 from fuzzgan.core.settings import Count, Section, Share
 from fuzzgan.data.images import Images
 from fuzzgan.networks.backbone import BackboneSettings
@@ -26,7 +28,13 @@ class OracleSettings(Section):
     keep: Share
 
 
-class AgainstOriginal(Oracle):
+class PhotoOracle(Oracle):
+    @abstractmethod
+    def can_judge(self, rows: Tensor) -> Tensor:
+        """For which of these photos it could pass a fault."""
+
+
+class AgainstOriginal(PhotoOracle):
     """It passes an image if it reads the label, with `keep` of its probability on the original.
 
     A fixed threshold would mean nothing across 2 and 1,000 classes. It cannot speak for a photo
@@ -63,7 +71,7 @@ class AgainstOriginal(Oracle):
         return Opinion(passed & self.can_judge(starts), confidence, starts[:, None].float())
 
 
-class BoundsAlone(Oracle):
+class BoundsAlone(PhotoOracle):
     """Where nothing can judge: the conditions' bounds are trusted to keep the class."""
 
     def can_judge(self, rows: Tensor) -> Tensor:
@@ -73,3 +81,28 @@ class BoundsAlone(Oracle):
         return Opinion(
             self.can_judge(starts), torch.full([len(errors)], torch.nan), starts[:, None].float()
         )
+
+
+class WhereOtherIsRight(PhotoOracle):
+    """It passes an error that another model gets right, and that the `inner` oracle then passes.
+
+    `differing` are the photos that came so far.
+    """
+
+    def __init__(self, other: Classifier, inner: PhotoOracle) -> None:
+        self.other, self.inner, self.differing = other, inner, set[int]()
+
+    def can_judge(self, rows: Tensor) -> Tensor:
+        """An original is not read until it has to be."""
+        is_read = torch.tensor([row in self.differing for row in rows.tolist()], dtype=torch.bool)
+        return (~is_read).index_put_((is_read,), self.inner.can_judge(rows[is_read]))
+
+    def screen(self, errors: Images, starts: Tensor) -> Opinion:
+        is_right = torch.zeros(len(errors), dtype=torch.bool)
+        if errors:
+            is_right = clearly_right(self.other.scores(errors.pixels), errors.labels)
+        self.differing |= {*starts[is_right].tolist()}
+        inner = self.inner.screen(errors[is_right], starts[is_right])
+        passed = is_right.masked_scatter(is_right, inner.passed)
+        confidence = torch.zeros(len(errors)).masked_scatter(is_right, inner.confidence)
+        return Opinion(passed, confidence, starts[:, None].float())

@@ -9,7 +9,7 @@ from typing import Any
 CLASSES = 1000
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", " ", name).strip().lower()
 
 
@@ -26,9 +26,9 @@ def _known() -> tuple[list[str], dict[str, int]]:
         first = text.split(",")[0]
         names.append(first if firsts[first] == 1 else f"{first} {synset}")
         for spelling in (synset, text, first, f"{synset} {first}", names[-1]):
-            spellings[_plain(spelling)].add(index)
+            spellings[plain_name(spelling)].add(index)
         for synonym in text.split(","):
-            others[_plain(synonym)].add(index)
+            others[plain_name(synonym)].add(index)
     return names, {
         text: min(found) for text, found in (others | spellings).items() if len(found) == 1
     }
@@ -40,4 +40,8 @@ def imagenet_names() -> list[str]:
 
 def imagenet_outputs(labels: Iterable[str]) -> dict[str, int]:
     """Of those labels that are a synset, such as n01440764, or one class's name."""
-    return {label: _known()[1][_plain(label)] for label in labels if _plain(label) in _known()[1]}
+    return {
+        label: _known()[1][plain_name(label)]
+        for label in labels
+        if plain_name(label) in _known()[1]
+    }

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from itertools import batched
 from math import ceil
 from pathlib import Path
@@ -14,7 +15,7 @@ from fuzzgan.core.files import write_bytes, write_json
 from fuzzgan.core.spreadsheet import write_csv, write_records
 from fuzzgan.domains.conditions import LEVELS
 from fuzzgan.report.browser import write_faults_page
-from fuzzgan.report.markdown import text
+from fuzzgan.report.markdown import with_names
 from fuzzgan.report.sheets import Row, save_figure, sheet, shortened
 from fuzzgan.report.templating import render
 from fuzzgan.scoring.diagnosis import Diagnosis, Rate
@@ -79,7 +80,7 @@ def _curves(found: Diagnosis) -> Figure:
     return figure
 
 
-def _faults(found: Diagnosis) -> Figure:
+def faults_sheet(found: Diagnosis) -> Figure:
     suite, names, rows = found.suite, found.classes, list[Row]()
     for line in map(list, batched(found.ranked[:SHOWN_FAULTS], ACROSS)):
         photos = [found.facts["broken"][test] for test in line]
@@ -113,7 +114,7 @@ def _wrong(found: Diagnosis, row_of: dict[str, int]) -> Figure:
 
 
 def _render(template: str, found: Diagnosis, **values: Any) -> bytes:
-    words = text(headline(found, "\0{}\1".format)).replace("\0", "*").replace("\1", "*")
+    words = with_names(partial(headline, found))
     return render(template, d=found, headline=words, levels=LEVELS, **values)
 
 
@@ -122,7 +123,7 @@ def write_diagnosis(found: Diagnosis, names: list[str], folder: Path) -> None:
     suite, wrong, figures = found.suite, found.already_wrong, folder / "figures"
     save_figure(_curves(found), figures / "conditions.png")
     if suite.tests:
-        save_figure(_faults(found), figures / "faults.png")
+        save_figure(faults_sheet(found), figures / "faults.png")
     if wrong:
         save_figure(
             _wrong(found, {name: row for row, name in enumerate(names)}), figures / "wrong.png"

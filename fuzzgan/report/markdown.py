@@ -1,7 +1,7 @@
 """Numbers and tables as markdown."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from tabulate import tabulate
 
@@ -37,6 +37,11 @@ def with_interval(share: float, interval: Sequence[float]) -> str:
 def text(value: str) -> str:
     """A name that stays text, whatever markup it holds."""
     return re.sub(MARKUP, r"\\\g<0>", " ".join(value.split()))
+
+
+def with_names(sentence: Callable[[Callable[[str], str]], str]) -> str:
+    """The `sentence` sets off a user's names with the function that it is given."""
+    return text(sentence("\0{}\1".format)).replace("\0", "*").replace("\1", "*")
 
 
 def names(neurons: Sequence[str]) -> str:

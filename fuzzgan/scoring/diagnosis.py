@@ -111,7 +111,7 @@ class Diagnosis:
     def ranked(self) -> list[int]:
         """The tests, the gravest first: a sure photo above one that was nearly wrong anyway."""
 
-        def mildness(test: int) -> tuple[bool, int, float]:
+        def mildness(test: int) -> tuple[bool, float, float]:
             sure = self.confidence[self.facts["broken"][test]]
             return sure <= SURE, sum(level for _, level in self.facts["changes"][test]), -sure
 

@@ -18,7 +18,7 @@ from fuzzgan.core.files import write_bytes, write_json
 from fuzzgan.core.shares import share
 from fuzzgan.data.images import Dataset, Images
 from fuzzgan.oracle.judge import Judge
-from fuzzgan.oracle.originals import AgainstOriginal, BoundsAlone, OracleSettings
+from fuzzgan.oracle.originals import AgainstOriginal, BoundsAlone, OracleSettings, PhotoOracle
 from fuzzgan.oracle.readers import Head, Stock
 from fuzzgan.oracle.supplied import SuppliedJudge
 from fuzzgan.steps.inputs import Data, Inspected
@@ -77,7 +77,7 @@ def _assembled(
     referee: Adapter | None,
     pool: Pool,
     classes: int,
-) -> AgainstOriginal | BoundsAlone:
+) -> PhotoOracle:
     against = partial(AgainstOriginal, photos=pool.images, keep=settings.keep)
     if kind == "referee" and referee is not None:
         judge = Judge(SuppliedJudge(referee, classes), 0)
@@ -137,7 +137,7 @@ def _oracle(
     pool: ThePool,
     stock: TheStock,
     referee: UsersReferee,
-) -> AgainstOriginal | BoundsAlone:
+) -> PhotoOracle:
     try:
         examples = load_file(features)
     except (OSError, SafetensorError) as error:
@@ -145,4 +145,4 @@ def _oracle(
     return _assembled(fitted["kind"], examples, oracle, stock, referee, pool, len(data.classes))
 
 
-TheOracle = Annotated[AgainstOriginal | BoundsAlone, Load(_oracle)]
+TheOracle = Annotated[PhotoOracle, Load(_oracle)]

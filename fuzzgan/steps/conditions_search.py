@@ -3,34 +3,37 @@
 import shutil
 import sys
 import uuid
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
 import torch
+from torch import Tensor
 from tqdm import tqdm
 
 from fuzzgan.checking.conditions import ConditionSettings, moves_for
 from fuzzgan.core.compute import scoring_batch
+from fuzzgan.core.devices import gathered
 from fuzzgan.core.errors import warn
 from fuzzgan.core.files import write_json
 from fuzzgan.coverage.ranges import Ranges, measure_ranges
 from fuzzgan.coverage.registry import CRITERIA, CoverageSettings, make_criterion
 from fuzzgan.coverage.tracker import FuzzSettings, Tracker
-from fuzzgan.domains.conditions import LEVELS, Move
-from fuzzgan.find import Interrupted, find
+from fuzzgan.domains.conditions import Move
+from fuzzgan.find import Failed, Interrupted, find
 from fuzzgan.searches.conditions.queries import Queries
 from fuzzgan.searches.conditions.search import ConditionSearch
 from fuzzgan.searches.search import Seeds
 from fuzzgan.steps.conditions_oracle import TheOracle, ThePool
 from fuzzgan.steps.found import is_unfinished, origins
+from fuzzgan.steps.hauls import Haul, haul_of, joined
 from fuzzgan.steps.inputs import About, Data, Inspected
 from fuzzgan.steps.job import Load, Out, Seed
 from fuzzgan.steps.judges import Calibration
 from fuzzgan.steps.machine import Machine, Resuming
 from fuzzgan.steps.models import Target, UsersCode
-from fuzzgan.suites.saving import Findings, save_suite
+from fuzzgan.suites.saving import save_suite
 from fuzzgan.suites.suite import RANGES, load_suite
 
 UNJUDGED = (
@@ -71,26 +74,42 @@ class Breaker:
         real = (self.data.train or self.pool.images).pixels[: self.coverage.range_images]
         return measure_ranges(self.target.stream(real, signed=True))
 
-    def search(self, journal: Path | None = None) -> tuple[ConditionSearch, Tracker]:
-        pool, coverage, target = self.pool, self.coverage, self.target
-        seeds = Seeds(pool.images, pool.right.nonzero()[:, 0], pool.names)
+    def mine(self, rows: Tensor) -> Tensor:
+        """This process's share."""
+        return rows[self.machine.rank :: self.machine.ranks]
+
+    def search(
+        self, journal: Path | None = None, promise: Tensor | None = None
+    ) -> tuple[ConditionSearch, Tracker]:
+        pool, coverage, target, machine = self.pool, self.coverage, self.target, self.machine
+        seeds = Seeds(pool.images, self.mine(pool.right.nonzero()[:, 0]), pool.names)
         criterion = make_criterion(coverage.criterion, target.layer_sizes, coverage, self.ranges)
-        # A user's own function may not be safe in threads.
-        threads = 1 if self.conditions.own else torch.get_num_threads()
-        quick, judged = target.for_steering(self.machine), self.oracle.can_judge
-        queries = Queries(target, quick, pool.images, self.moves, journal, threads)
+        quick, judged = target.for_steering(machine), self.oracle.can_judge
+        queries = Queries(target, quick, pool.images, self.moves, journal, self.threads)
+        tests, attempts = (
+            len(range(machine.rank, most, machine.ranks))
+            for most in (self.fuzz.max_tests, self.fuzz.max_attempts)
+        )
         search = ConditionSearch(
-            queries, seeds, criterion, judged, self.conditions, self.seed, self.fuzz.max_attempts
+            queries, seeds, criterion, judged, self.conditions, self.seed, attempts, promise
         )
         # The search counts its own attempts, and full coverage is no reason to leave photos out.
-        limits = self.fuzz.of_size(self.fuzz.max_tests, sys.maxsize).model_copy(
+        limits = self.fuzz.of_size(tests, sys.maxsize).model_copy(
             update={"patience": None, "batch_size": scoring_batch(target.shape)}
         )
         return search, Tracker(criterion, limits, coverage.keep == "gains", aims=False)
 
-    def run(self, search: ConditionSearch, tracker: Tracker) -> Findings:
-        """Ctrl-C ends it, with what was found."""
-        with tqdm(None, "search", search.budget, unit=" queries", mininterval=1) as bar:
+    @property
+    def threads(self) -> int:
+        """A user's own function may not be safe in several."""
+        return 1 if self.conditions.own else torch.get_num_threads()
+
+    def run(self, search: ConditionSearch, tracker: Tracker, title: str = "search") -> Haul:
+        """Of all processes. Ctrl-C or a failure of the model ends it, with what was found."""
+        is_quiet = not self.machine.writes
+        with tqdm(
+            None, title, search.budget, unit=" queries", mininterval=1, disable=is_quiet
+        ) as bar:
 
             def show(answers: int) -> None:
                 bar.set_postfix_str(f"{tracker.tests:,} photos broken", refresh=False)
@@ -98,70 +117,46 @@ class Breaker:
 
             search.queries.on_answers = show
             try:
-                return find(search, self.oracle, tracker, progress=False)
-            except Interrupted as interruption:
-                return interruption.found
-            finally:
-                show(0)
+                haul = haul_of(search, find(search, self.oracle, tracker, progress=False))
+            except (Interrupted, Failed) as end:
+                haul = haul_of(search, end.found, str(end) if isinstance(end, Failed) else "")
+            show(0)
+        hauls = gathered(haul, self.machine)
+        return joined(hauls, tracker.of_suite, self.target) if self.machine.writes else haul
 
-    def save(self, folder: Path, search: ConditionSearch, found: Findings) -> None:
-        stopped = "minutes" if found.stopped == "attempts" and search.is_late else found.stopped
+    def save(self, folder: Path, haul: Haul, **more: Any) -> None:
+        """It takes the place of an interrupted search's suite. `more` joins the summary."""
         about = {
-            "method": search.name,
+            "method": ConditionSearch.name,
             "start": "real",
-            "usable_seeds": len(search.seeds.rows),
+            "usable_seeds": int(self.pool.right.sum()),
             **origins(self.seed, self.coverage, self.about, self.target),
             "oracle": self.judge["kind"],
             "problems": [],
+            **more,
         }
         if self.judge["kind"] == "none":
             about["problems"] = warn([UNJUDGED.format(self.judge["why"])])
-        causes = [search.queries.cause(search.changes[row]) for row in found.starts.tolist()]
-        found = replace(found, attempts=search.queries.count, stopped=stopped)
+        if is_unfinished(folder):
+            _set_aside(folder)
         names, classes = self.pool.names, self.data.classes
-        save_suite(folder, found, self.target, classes, about, names, self.ranges, causes)
+        save_suite(folder, haul.found, self.target, classes, about, names, self.ranges, haul.causes)
 
 
 TheBreaker = Annotated[Breaker, Load(Breaker, fresh=True)]
 
 
-def _facts(search: ConditionSearch, found: Findings) -> dict[str, Any]:
-    """What the report needs beside the suite."""
-    rows, unjudged = found.starts.tolist(), set(search.unjudged)
-    return {
-        "moves": [
-            {"name": m.condition.name, "title": m.title, "unit": m.condition.unit}
-            | {
-                "neutral": m.condition.neutral,
-                "strengths": [m.strength(n) for n in range(LEVELS + 1)],
-            }
-            for m in search.queries.moves
-        ],
-        "searched": list(search.confidence),
-        "confidence": [round(value, 4) for value in search.confidence.values()],
-        "sample": search.sample,
-        "broken": rows,
-        "changes": [search.changes[row] for row in rows],
-        "unjudged": sorted(unjudged),
-        "doubted": sorted(search.doubted - unjudged - set(rows)),
-    }
+SuiteOut = Annotated[Path, Out("", under="suite")]
+FactsOut = Annotated[Path, Out("results/conditions.json")]
 
 
-def break_photos(
-    breaker: TheBreaker,
-    compute: Resuming,
-    suite: Annotated[Path, Out("", under="suite")],
-    out: Annotated[Path, Out("results/conditions.json")],
-) -> None:
+def break_photos(breaker: TheBreaker, compute: Resuming, suite: SuiteOut, out: FactsOut) -> None:
     """Ctrl-C leaves a suite of what was found. The same step then goes on, and replaces it."""
-    search, tracker = breaker.search(compute.checkpoint)
-    found = breaker.run(search, tracker)
-    write_json(out, _facts(search, found))
-    if is_unfinished(suite):
-        _set_aside(suite)
-    breaker.save(suite, search, found)
-    if found.stopped == "interrupted":
-        raise Interrupted(found)
+    haul = breaker.run(*breaker.search(compute.part(str(compute.rank)).checkpoint))
+    if compute.writes:
+        write_json(out, haul.facts)
+        breaker.save(suite, haul)
+        haul.raise_if_cut_short()
 
 
 def _set_aside(suite: Path) -> None:

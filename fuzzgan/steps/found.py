@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
+from fuzzgan.classifiers.published import published
 from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.core.files import read_json
 from fuzzgan.coverage.registry import CoverageSettings
@@ -16,12 +17,13 @@ def origins(
 ) -> dict[str, Any]:
     """What every suite's summary says of how it was made, and of how its model was run."""
     model = supplied(about, "target")
-    described = getattr(getattr(target.network, "model", None), "pretrained_cfg", {})
+    inner = getattr(target.network, "model", target.network)
+    described = getattr(inner, "pretrained_cfg", {})
     return {
         "seed": seed,
         **coverage.model_dump(include={"criterion", "keep", "threshold"}),
         **{key: model.get(key) for key in ("preprocessing", "framing", "output", "weights_key")},
-        "timm_architecture": described.get("architecture"),
+        "timm_architecture": published(inner).architecture or described.get("architecture"),
     }
 
 

@@ -34,22 +34,28 @@ class Inspection:
     """`chosen` is what only the search by conditions needs."""
 
     found: Examination
+    policy: Policy
     plan: Plan
     chosen: dict[str, Any]
 
 
 def inspect(
-    subject: OwnSubject, params: dict[str, Any], budget: str, code: Code, compute: Compute
+    subject: OwnSubject,
+    params: dict[str, Any],
+    budget: str,
+    code: Code,
+    compute: Compute,
+    at_least: tuple[int, int] | None = None,
 ) -> Inspection:
     """Writes nothing."""
     for_policy, for_recipe = split_changes(subject.set, Policy)
     for_recipe |= read_choices(subject.conditions)[0]
     policy = own_policy(params, budget, for_policy)
     with compute.seeded():
-        found = examine(subject, policy, code.root, code.given, compute)
+        found = examine(subject, policy, code.root, code.given, compute, at_least)
         plan = make_plan(found, policy, params, budget, for_recipe)
     if found.search != "conditions":
-        return Inspection(found, plan, {})
+        return Inspection(found, policy, plan, {})
     objects, settings = code.given.get("conditions", ()), plan.settings
     moves = moves_for(found.recipe, settings.conditions, code.root, objects)
     pixels = found.sample.pixels
@@ -60,7 +66,7 @@ def inspect(
         "conditions_digest": tried_on(moves, pixels[0, : 1 if is_grey(pixels) else 3]),
         "oracle": choose_oracle(found, settings.oracle),
     }
-    return Inspection(found, plan, chosen)
+    return Inspection(found, policy, plan, chosen)
 
 
 def _listed(

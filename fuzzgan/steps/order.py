@@ -2,6 +2,7 @@
 
 from fuzzgan.steps.audit import audit
 from fuzzgan.steps.calibrate import calibrate
+from fuzzgan.steps.comparing import compare_models, report_comparison
 from fuzzgan.steps.conditions_oracle import fit_oracle
 from fuzzgan.steps.conditions_report import diagnose
 from fuzzgan.steps.conditions_search import break_photos
@@ -39,3 +40,6 @@ BY_CONDITIONS = [
     Step("fuzz", break_photos),
     Step("report", diagnose),
 ]
+
+
+COMPARING = [BY_CONDITIONS[0], Step("fuzz", compare_models), Step("report", report_comparison)]

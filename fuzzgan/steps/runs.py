@@ -4,19 +4,21 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from fuzzgan.classifiers.stored import Answers, Code, alike
+from fuzzgan.core.devices import gathered
 from fuzzgan.core.errors import FuzzGANError, warn
 from fuzzgan.core.files import SCRATCH, read_versioned, require_vacant, write_json, writing
-from fuzzgan.core.settings import General, Section, changed, validate
-from fuzzgan.find import Interrupted
+from fuzzgan.core.settings import General, Section, changed, under_torchrun, validate
+from fuzzgan.find import Failed, Interrupted
 from fuzzgan.steps.found import is_unfinished
 from fuzzgan.steps.job import DataFolder, Folders, Job, Step
-from fuzzgan.steps.machine import code_digest, digest_of, local_weights
+from fuzzgan.steps.machine import Machine, code_digest, digest_of, local_weights
 from fuzzgan.steps.models import UsersCode
 from fuzzgan.steps.order import BY_CONDITIONS
 
@@ -90,6 +92,24 @@ def _is_done(job: Job, step: Step) -> bool:
     return step.name != "report" and job.timing(step.label).exists()
 
 
+def _perform_due(job: Job, steps: list[Step]) -> None:
+    """Of several processes, the first decides what is due, and all share in the search."""
+    machine, folders = job.get(Machine), job.folders
+    for step in steps:
+        is_due = gathered(machine.writes and not _is_done(job, step), machine)[0]
+        try:
+            if is_due and machine.writes:
+                job.perform(step)
+            elif is_due and step.name == "fuzz":
+                replace(job, step=step).call(step.work)
+        except (Interrupted, Failed):
+            if machine.writes and is_unfinished(folders.suite):
+                job.perform(steps[-1])
+                warn([f"What was found so far is in {folders.suite} and {folders.report}."])
+            raise
+    gathered(None, machine)
+
+
 def perform_run(
     job: Job, steps: list[Step], settings: Section, inputs: object, answers: Answers
 ) -> None:
@@ -97,10 +117,18 @@ def perform_run(
 
     With others an unfinished run starts again, and one that has a suite is left alone.
     """
+    by_conditions, machine = BY_CONDITIONS[0] in steps, job.get(Machine)
+    if machine.ranks > 1 and not by_conditions:
+        raise FuzzGANError(
+            "Under torchrun only the search by conditions is shared: give --search conditions. "
+            "To train in several processes, use the pipeline."
+        )
+    if not machine.writes:
+        return _perform_due(job, steps)
     folders, sections = job.folders, settings.model_dump()
     folder, files = folders.work.parent, local_weights(sections, folders.root)
     record = Record(
-        format_version=FORMAT_VERSION if BY_CONDITIONS[0] in steps else 1,
+        format_version=FORMAT_VERSION if by_conditions else 1,
         subject=job.subject,
         root=str(folders.root.resolve()),
         general=job.general,
@@ -126,19 +154,13 @@ def perform_run(
         if not job.get(DataFolder).exists():
             for name in ("inspect", "download", "prepare"):
                 job.timing(name).unlink(missing_ok=True)
-        for step in steps:
-            try:
-                if not _is_done(job, step):
-                    job.perform(step)
-            except Interrupted:
-                if is_unfinished(folders.suite):
-                    job.perform(steps[-1])
-                    warn([f"What was found so far is in {folders.suite} and {folders.report}."])
-                raise
+        return _perform_due(job, steps)
 
 
 def open_run(folder: Path, changes: dict[str, Any], given: dict[str, Any]) -> Job:
     """`changes` are to the general settings. `given` is as for `Code`."""
+    if under_torchrun() and int(os.environ["WORLD_SIZE"]) > 1:
+        raise FuzzGANError("Only `run` and `compare` are shared. Start this without torchrun.")
     record, here = _record(folder), folder.resolve()
     general = validate(General, changed(record.general.model_dump(), changes))
     job = job_in(folder, record.subject, general, root := Path(record.root))

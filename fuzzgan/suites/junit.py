@@ -47,8 +47,7 @@ def write_junit(replay: Replay, path: Path) -> None:
         name = f"{test.label}/{Path(test.file).name}"
         case = _element(suite, "testcase", classname=test.label, name=name, file=test.file)
         if test.predicted != test.label:
-            under = test.cause and f" under {test.cause}"
-            _element(case, "failure", message=f"{test.label} was read as {test.predicted}{under}")
+            _element(case, "failure", message=test.mistake)
     for file in replay.left_out:
         case = _element(suite, "testcase", classname="left out", name=unquote(file), file=file)
         _element(case, "skipped", message="marked as wrongly labelled")

@@ -17,6 +17,10 @@ class Outcome:
     predicted: str
     cause: str = ""
 
+    @property
+    def mistake(self) -> str:
+        return f"{self.label} was read as {self.predicted}{self.cause and f' under {self.cause}'}"
+
 
 @dataclass(frozen=True)
 class Replay:

@@ -1,7 +1,8 @@
-"""file.py:name or package.module:name: a module, or a function that builds one."""
+"""file.py:name or package.module:name: a module, its builder, or a function that predicts."""
 
 import hashlib
 import importlib
+import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,8 +10,10 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from torch import nn
+from torch import Tensor, nn
 
+from fuzzgan.classifiers.opaque import Opaque, as_bytes
+from fuzzgan.classifiers.published import Published, publish
 from fuzzgan.classifiers.settings import Request
 from fuzzgan.core.errors import FuzzGANError
 
@@ -57,11 +60,36 @@ def python_object(spec: str, root: Path, use: Callable[[Any], Any] = lambda foun
         return use(reduce(getattr, name.split("."), _import(place, path)))
 
 
+def _takes_an_argument(function: Callable[..., Any]) -> bool:
+    if isinstance(function, type):
+        return False
+    try:
+        inspect.signature(function).bind()
+    except TypeError:
+        return True
+    return False
+
+
+def from_object(thing: Any) -> nn.Module:
+    """A function that needs an argument predicts. One that needs none builds the model."""
+    if callable(thing) and not isinstance(thing, nn.Module) and not _takes_an_argument(thing):
+        thing = thing()
+    if isinstance(thing, nn.Module):
+        return thing
+    if not callable(thing):
+        raise FuzzGANError(
+            f"The model is a {type(thing).__name__}, not an nn.Module or a function of images."
+        )
+
+    def call(images: Tensor) -> Any:
+        return thing(as_bytes(images).permute(0, 2, 3, 1).contiguous().numpy())
+
+    return publish(Opaque(call, None), Published(takes_pixels=True))
+
+
 def from_python(request: Request) -> nn.Module | None:
     place, _, name = (spec := request.settings.model).rpartition(":")
     if not place or not name or name.endswith(".safetensors"):
         return None
-    model = python_object(spec, request.root, lambda it: it if isinstance(it, nn.Module) else it())
-    if not isinstance(model, nn.Module):
-        raise FuzzGANError(f"{spec} gives a {type(model).__name__}, not an nn.Module.")
+    model: nn.Module = python_object(spec, request.root, from_object)
     return model

@@ -60,6 +60,7 @@ class Learner:
         self._gram = np.zeros((count, self._moves, self._moves))
         self._moments = np.zeros((count, self._moves, rivals))
         self._tried: list[list[float]] = [[] for _ in range(count)]
+        self._avoided = np.zeros((count, self._moves), bool)
         self._whims = 0.01 * self._random.standard_normal((count, self._moves, 1))
         self.log_chances, self._best = np.zeros(count), np.zeros((count, self._moves), bool)
         self._refit()
@@ -77,6 +78,11 @@ class Learner:
             self._refit()
         else:
             self._choose(np.unique(photos))
+
+    def avoid(self, photo: int, move: int) -> None:
+        """Another fault with that move would shrink to one that the oracle has refused."""
+        self._avoided[photo, move] = True
+        self._choose(np.array([photo]))
 
     def best(self, photo: int) -> list[int]:
         return list(np.flatnonzero(self._best[photo]).tolist())
@@ -121,6 +127,7 @@ class Learner:
         means = shared + covariance @ (self._moments[photos] - gram @ shared) / noise
         spread = np.sqrt(covariance.diagonal(axis1=1, axis2=2))
         promise = ((means + spread[..., None]) / self._leads[photos, None].clip(1e-3)).max(2)
+        promise[self._avoided[photos]] = -np.inf
         top, each = np.argsort(-promise)[:, :SHORTLIST], np.arange(len(photos))[:, None]
         subsets, among = self._subsets, (each[..., None], top[..., None], top[:, None])
         variance = ((subsets @ covariance[among]) * subsets).sum(2) + noise * subsets.sum(1) ** 2
@@ -128,6 +135,7 @@ class Learner:
         scores = beyond / np.sqrt(variance)
         kinds = self._conditions[top]
         clashes = ((subsets @ (kinds[..., None] == kinds[:, None])) * subsets).sum(2)
+        clashes += self._avoided[photos[:, None], top] @ subsets.T
         scores[clashes > subsets.sum(1)] = -np.inf
         for row, (photo, keys) in enumerate(zip(photos, self._keys[top] @ subsets.T, strict=True)):
             scores[row, (keys[:, None] == self._tried[photo]).any(1)] = -np.inf

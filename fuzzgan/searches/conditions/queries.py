@@ -21,7 +21,7 @@ from fuzzgan.searches.conditions.learner import Array
 from fuzzgan.searches.hinges import margin
 
 # Each move's place in the list of moves, and its level. They are in that order.
-Change = tuple[tuple[int, int], ...]
+Change = tuple[tuple[int, float], ...]
 Query = tuple[int, Change]
 # Larger batches are no faster on a CPU, and the search learns less between them.
 BATCH = 16
@@ -63,7 +63,7 @@ class Queries:
         threads: int = 1,
     ) -> None:
         self.target, self.quick, self.images, self.moves = target, quick, images, moves
-        self._journal, self.count = Journal(journal), 0
+        self.journal, self.count = Journal(journal), 0
         self._threads = ThreadPoolExecutor(threads)
         self.on_answers: Callable[[int], object] = lambda _: None
 
@@ -78,6 +78,8 @@ class Queries:
         return "; ".join(self.moves[move].text(level) for move, level in change)
 
     def _changed(self, query: Query) -> Tensor:
+        if not query[1]:
+            return self.images.pixels[query[0]]
         conditions = [self.moves[move].condition for move, _ in query[1]]
         picture = to_picture(self.images.pixels[query[0]])
         return from_picture(apply_cause(picture, self.cause(query[1]), conditions))
@@ -98,7 +100,7 @@ class Queries:
             leads = scores.gather(1, labels[:, None]) - scores.gather(1, torch.from_numpy(rivals))
             return torch.cat([clear_errors(scores, labels)[:, None], leads], 1).numpy()
 
-        answer = self._journal.answer((queries, rivals.tolist()), work)
+        answer = self.journal.answer((queries, rivals.tolist()), work)
         self.count += len(queries)
         self.on_answers(len(queries))
         return answer[:, 0] > 0, answer[:, 1:]

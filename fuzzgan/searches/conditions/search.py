@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import batched, product
 from math import ceil, gcd, inf
+from operator import itemgetter
 from typing import Annotated
 
 import numpy as np
@@ -27,6 +28,8 @@ from fuzzgan.searches.search import Search, Seeds
 BLOCK = 500
 # Of the time that is left, where that is bounded.
 SAMPLE_TIME = 0.4
+# Each doubt halves a photo's promise.
+DOUBT_COST = 0.7
 GOLDEN_SECTION = 0.381966
 
 
@@ -39,6 +42,7 @@ class SearchSettings(Section):
     closer_share: Annotated[Share, Field(lt=1)]
     minutes: Positive | None
     shrink: bool
+    halvings: CountOrZero
     tries_after_doubt: CountOrZero
     sure_weight: Weight
     coverage_weight: Weight
@@ -59,7 +63,8 @@ class ConditionSearch(Search):
     """It proposes only what has failed, shrunk, and for one photo at a time.
 
     `can_judge` says for which of some photos a fault could be confirmed. `sample` has a row of
-    photo, move, level and failure for each query of the fair sample.
+    photo, move, level and failure for each query of the fair sample. `promise` is each photo's
+    chance that the oracle passes a fault of it.
     """
 
     name = "conditions"
@@ -74,6 +79,7 @@ class ConditionSearch(Search):
         settings: SearchSettings,
         seed: int,
         max_queries: int,
+        promise: Tensor | None = None,
     ) -> None:
         super().__init__(queries.target, seeds)
         self.queries, self.settings, self._can_judge = queries, settings, can_judge
@@ -81,11 +87,11 @@ class ConditionSearch(Search):
         self._learner = Learner([names.index(name) for name in names], settings.learner, seed)
         self._criterion, self._random = criterion, np.random.default_rng(seed)
         self._deadline = time.monotonic() + 60 * (settings.minutes or inf)
-        self._max_queries = max_queries
+        self._max_queries, self._promise = max_queries, promise
         self._generosity = max(1, settings.min_photos / max(len(seeds.rows), 1))
         self.changes: dict[int, Change] = {}
         self.confidence: dict[int, float] = {}
-        self.sample: list[tuple[int, int, int, bool]] = []
+        self.sample: list[tuple[int, int, float, bool]] = []
         self.unjudged: list[int] = []
         self._failed: dict[int, Change] = {}
         self._doubts = Counter[int]()
@@ -128,6 +134,7 @@ class ConditionSearch(Search):
     def learn(self, starts: Tensor, found: Tensor) -> None:
         for row in starts[~found].tolist():
             self._doubts[row] += 1
+            self._learner.avoid(self._place[row], max(self.changes[row], key=itemgetter(1))[0])
             self._open[self._place[row]] = self._doubts[row] <= self.settings.tries_after_doubt
 
     def _begin(self, rows: Tensor) -> None:
@@ -154,8 +161,11 @@ class ConditionSearch(Search):
     def _weigh(self) -> None:
         """A photo is worth more if the model is sure of it, or it reaches uncovered neurons."""
         novelty = np.concatenate([self._criterion.novelty(rows) for rows in self._neurons])
-        novelty = self.settings.coverage_weight * novelty / novelty.max(initial=1)
-        self._log_worth = np.log1p(self.settings.sure_weight * self._sure**4 + novelty)
+        gain = self.settings.coverage_weight * novelty / novelty.max(initial=1)
+        self._log_worth = np.log1p(self.settings.sure_weight * self._sure**4 + gain)
+        if self._promise is not None:
+            self._log_worth += self._promise[self._rows].log().numpy()
+            self._log_worth -= [self._doubts[row] * DOUBT_COST for row in self._rows]
 
     def _fails(self, asked: list[Query]) -> list[bool]:
         verdicts: list[bool] = []
@@ -182,7 +192,9 @@ class ConditionSearch(Search):
         judged = self._can_judge(rows)
         self.unjudged += rows[~judged].tolist()
         faults, self._failed = {row: self._failed[row] for row in rows[judged].tolist()}, {}
-        self.changes |= shrink(faults, self._fails) if self.settings.shrink else faults
+        self.changes |= (
+            shrink(faults, self._fails, self.settings.halvings) if self.settings.shrink else faults
+        )
         self._ready += faults
 
     def _fair_sample(self) -> Iterator[Query]:
@@ -225,7 +237,7 @@ class ConditionSearch(Search):
             for (row, ((move, level),)), failed in zip(batch, self._try(list(batch)), strict=True):
                 self.sample.append((row, move, level, failed))
             sampled += len(batch)
-            if len(self._failed) >= BATCH:
+            if len(self._failed) >= BATCH // 2:
                 self._hand_over()
                 yield
         while self.queries.count < limit + sampled and not self._is_over:

@@ -10,7 +10,7 @@ from fuzzgan.searches.conditions.queries import Change, Query
 Shrinking = Generator[Change, bool, Change]
 
 
-def _shrinking(change: Change) -> Shrinking:
+def _shrinking(change: Change, halvings: int) -> Shrinking:
     dropped = True
     while dropped and len(change) > 1:
         dropped = False
@@ -19,9 +19,9 @@ def _shrinking(change: Change) -> Shrinking:
                 change = fewer
                 break
     for place, (move, fails) in enumerate(change):
-        holds = 0
-        while fails - holds > 1:
-            level = (holds + fails) // 2
+        holds, step = 0.0, 1 / 2**halvings if place == len(change) - 1 else 1
+        while fails - holds > step:
+            level = (holds + fails) / step // 2 * step
             if (yield (weaker := (*change[:place], (move, level), *change[place + 1 :]))):
                 change, fails = weaker, level
             else:
@@ -30,10 +30,13 @@ def _shrinking(change: Change) -> Shrinking:
 
 
 def shrink(
-    faults: dict[int, Change], fail: Callable[[list[Query]], Sequence[bool]]
+    faults: dict[int, Change], fail: Callable[[list[Query]], Sequence[bool]], halvings: int = 0
 ) -> dict[int, Change]:
-    """`faults` are by photo. They go in step, so that `fail` is asked in batches."""
-    going = {photo: _shrinking(change) for photo, change in faults.items()}
+    """`faults` are by photo. They go in step, so that `fail` is asked in batches.
+
+    The last part goes on between whole levels, for so many `halvings`.
+    """
+    going = {photo: _shrinking(change, halvings) for photo, change in faults.items()}
     answers: dict[int, Any] = dict.fromkeys(faults)
     smallest = dict(faults)
     while answers:

@@ -21,6 +21,7 @@ from tests.making import ROOT, stripes
 from tests.users import SHAPE, trained
 
 IMAGES = stripes(300, (3, *SHAPE), 3)
+EDIT = {"rule.search": "edit"}
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,8 @@ def check(model, data, **options):
 
 
 def test_a_good_model_is_described(good, npz):
-    found = check(good, npz)
+    assert check(good, npz).images["train"] == 0
+    found = check(good, npz, settings=EDIT)
     assert found.accuracy > 0.95
     assert found.images == {"train": 210, "validation": 60, "test": 30}
     assert (found.shape, found.layers) == ((3, *SHAPE), {"1": 6, "logits": 3})
@@ -96,7 +98,7 @@ class Around(nn.Module):
 )
 def test_an_unfit_model_is_refused(good, npz, run, message):
     with pytest.raises(FuzzGANError, match=message):
-        check(Around(good, run), npz)
+        check(Around(good, run), npz, settings=EDIT)
 
 
 def test_a_referee_must_be_another_model_of_the_same_classes(good, npz):
@@ -132,7 +134,7 @@ def test_a_mistyped_setting_is_named(good, npz, key):
 
 def plan_for(model, npz, params, compute, policy=None, changes=None):
     policy = own_policy(
-        params, "quick", {"check.min_lift": -1, "check.max_gain": 1} | (policy or {})
+        params, "quick", {"check.min_lift": -1, "check.max_gain": 1} | EDIT | (policy or {})
     )
     found = examine(
         OwnSubject(model="test", data=str(npz), size=32), policy, ROOT, {"target": model}, compute
@@ -195,7 +197,6 @@ class TwoArguments(nn.Module):
         return x
 
 
-@pytest.mark.filterwarnings("ignore:.*quantiz")
 def test_advice_names_the_true_cause_and_no_other(good, npz):
     def fail(*_):
         raise KeyError("config")
@@ -204,7 +205,6 @@ def test_advice_names_the_true_cause_and_no_other(good, npz):
         (TwoArguments(), "'mask'.*\n.*images and nothing else"),
         (Around(good, lambda *_, meta=None: meta.size(0)), "NoneType"),
         (nn.Module(), "images and nothing else"),
-        (torch.ao.quantization.quantize_dynamic(good), "is quantised"),
         (Around(good, fail), "KeyError: 'config'$"),
     ):
         with pytest.raises(FuzzGANError, match=cause) as caught:

@@ -116,7 +116,7 @@ def test_shrinking_ends_on_a_change_that_fails(weights, limit):
 def test_the_samples_rates_are_the_true_ones_and_the_worst_moves_get_most(world, smoke):
     target, images = world
     search, _ = searched(world, smoke, sample_per_photo=8, queries_per_photo=0.1)
-    truth = (target.costs > images.pixels[:, 0, 0, :1] / 50).double().mean(0)
+    truth = (target.costs > images.pixels[:, 0, 0, :1] / 50).double().mean(0).tolist()
     for move in (3, 7):
         asked = [(row, f) for row, m, level, f in search.sample if (m, level) == (move, LEVELS)]
         assert len({row for row, _ in asked}) == len(asked) > 80

@@ -82,7 +82,7 @@ def test_an_unfinished_run_keeps_its_steps_only_for_the_same_inputs(call, monkey
         return len(trained) > before
 
     steps = [Step("a", lambda: trained.append(1)), Step("b", interrupt)]
-    monkeypatch.setattr(starting, "SEARCHING", steps)
+    monkeypatch.setitem(starting.WAYS, "edit", (steps, None))
     assert [trains_anew(), trains_anew()] == [True, False]
     assert "not finished" in call("fuzz again --out more", status=2)["error"]
     assert [trains_anew("--set referee.mirror=true"), trains_anew()] == [True, True]
@@ -207,9 +207,9 @@ def test_deleted_images_are_decoded_again(call):
     ],
 )
 def test_a_format_from_the_future_is_refused_and_left_alone(call, file, command):
-    Path(file).write_text('{"format_version": 2, "all": "new"}')
+    Path(file).write_text('{"format_version": 3, "all": "new"}')
     before = contents(".")
-    assert "has format 2, and this FuzzGAN reads 1" in call(command, status=2)["error"]
+    assert "has format 3, and this FuzzGAN reads 2" in call(command, status=2)["error"]
     assert contents(".") == before
 
 

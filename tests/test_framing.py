@@ -11,6 +11,8 @@ from torchvision import transforms
 
 import fuzzgan
 from fuzzgan.classifiers.fitting import choose_framing
+from fuzzgan.classifiers.formats.timm import described_by
+from fuzzgan.classifiers.published import publish
 from fuzzgan.classifiers.settings import ModelSettings
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.pictures import open_picture, planes
@@ -31,7 +33,7 @@ def ours(image, size, model=None, /, **options):
 def described(name):
     model = nn.Identity()
     model.pretrained_cfg = timm.get_pretrained_cfg(name).to_dict()
-    return model
+    return publish(model, described_by(model.pretrained_cfg, ModelSettings(model="timm:any")))
 
 
 def one_of_each_kind():

@@ -217,7 +217,7 @@ def test_the_suite_format(saved, data, target):
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        ("summary.json", b'"format_version": 1', b'"format_version": 2', "format 2"),
+        ("summary.json", b'"format_version": 1', b'"format_version": 3', "format 3"),
         ("summary.json", b'"tests": 4', b'"tests": 5', "lists 4 of 5"),
         ("manifest.csv", b"000001", b"gone", "gone.png"),
         ("manifest.csv", b"b/000001", b"../000001", "outside its folder"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
+import fuzzgan
 from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.core.devices import set_up
 from fuzzgan.core.settings import general_settings
@@ -13,7 +14,9 @@ from fuzzgan.networks.weights import fingerprint, load_network, save_network
 from fuzzgan.training import loop
 from fuzzgan.training.batches import Batches
 from fuzzgan.training.descent import Descent
+from tests.shipped import FromBytes, frail
 from tests.trainers import TRAININGS, trainers_for
+from tests.users import SHAPE, write_user
 from tests.whole_runs import cases, whole_run
 
 pytestmark = [
@@ -80,3 +83,18 @@ def test_every_function_of_the_api_runs_on_the_gpu(tmp_path, backbones, case):
     before = torch.backends.cudnn.allow_tf32
     assert whole_run(tmp_path, *cases(backbones)[case]) == {"cuda:0"}
     assert torch.backends.cudnn.allow_tf32 == before
+
+
+def test_an_exported_model_is_compared_with_a_function_on_the_gpu(tmp_path, monkeypatch):
+    monkeypatch.chdir(write_user(tmp_path, channels=3))
+    torch.export.save(torch.export.export(frail(), (torch.zeros(4, 3, *SHAPE),)), "old.pt2")
+    new = FromBytes(frail()).requires_grad_(False)
+    found = fuzzgan.compare(
+        fuzzgan.Model("old.pt2", mean=0.1, std=0.2),
+        lambda batch: new(torch.from_numpy(batch)),
+        "images/val",
+        "run",
+        budget="smoke",
+        settings={"oracle.kind": "none"},
+    )
+    assert (found.device, found.verdict, found.regressions) == ("cuda:0", "no different", 0)

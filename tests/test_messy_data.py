@@ -22,7 +22,11 @@ from tests.making import decoded, stripes
 from tests.users import CLASSES, SHAPE, trained, write_images
 
 READING = ReadingSettings(
-    held_out_share=0.3, validation_share=0.5, max_train=9999, max_held_out=999
+    held_out_share=0.3,
+    validation_share=0.5,
+    max_train=9999,
+    max_train_unused=9999,
+    max_held_out=999,
 )
 DATA = stripes(150, (1, *SHAPE), 3)
 LENIENT = {"check.min_lift": -1, "check.max_gain": 1}

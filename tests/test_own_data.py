@@ -22,7 +22,11 @@ from fuzzgan.reading.splits import split_up
 from tests.making import decoded, encoded, idx_files, stripes
 
 READING = ReadingSettings(
-    held_out_share=0.3, validation_share=0.5, max_train=9999, max_held_out=999
+    held_out_share=0.3,
+    validation_share=0.5,
+    max_train=9999,
+    max_train_unused=9999,
+    max_held_out=999,
 )
 PIXELS = np.random.default_rng(0).integers(0, 256, (12, 6, 8, 3), np.uint8)
 LABELS = np.arange(12) % 3

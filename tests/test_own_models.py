@@ -237,7 +237,7 @@ def test_a_file_may_give_a_function_a_class_or_a_model_and_import_its_neighbours
     for name in ("Twice", "ready", "build"):
         assert isinstance(loaded(tmp_path, f"net.py:{name}"), models.Twice)
     for spec, message in {
-        "net.py:number": "gives a int",
+        "net.py:number": "not int",
         "net.py:leave": "SystemExit",
         "net.py:absent": "no attribute 'absent'",
         "gone.py:build": "no file",

@@ -32,7 +32,9 @@ from fuzzgan.training import checkpoint
 from tests.making import ROOT, decoded, encoded, findings_of
 from tests.test_study import CLEAN, KEY
 
-READING = ReadingSettings(held_out_share=0.3, validation_share=0.5, max_train=99, max_held_out=99)
+READING = ReadingSettings(
+    held_out_share=0.3, validation_share=0.5, max_train=99, max_train_unused=99, max_held_out=99
+)
 PICTURES = ("png", "jpeg", "bmp", "gif", "tiff", "webp", "ppm")
 MEANINGFUL = [b"", b"\0", b"\xff" * 4, b"-", b"9" * 12, b",", b'"', b"\n", b"[", b"null", b"."]
 # Where in the file, how many bytes go, and what comes in their place.

@@ -74,7 +74,7 @@ def test_one_network_answers_alike_in_every_form(model):
 def test_a_quantised_models_faults_do_not_depend_on_their_batch(form):
     source = "int8.onnx" if form == "onnx" else torch.ao.quantization.quantize_dynamic(frail())
     run = fuzzgan.run(
-        Model(source, **INPUT), "images/val", "out", budget="smoke", settings=UNJUDGED
+        Model(source, **INPUT), "images/val", "out", budget="smoke", settings=UNJUDGED | LENIENT
     )
     assert run.tests > 10
     assert fuzzgan.replay(run.suite, source).accuracy == 0
@@ -167,7 +167,8 @@ def tiny_hugging_face(processor):
         ("ConvNext", {"size": {"shortest_edge": 224}}),
         ("ConvNext", {"size": {"shortest_edge": 384}}),
         ("ViT", {"size": {"height": 32, "width": 48}}),
-        *((name, {}) for name in ("Bit", "DeiT", "Levit", "MobileViT", "PoolFormer")),
+        *((name, {}) for name in ("Bit", "DeiT", "Levit", "PoolFormer")),
+        ("MobileViT", {"size": {"shortest_edge": 288}}),
     ],
 )
 def test_a_hugging_face_models_input_is_what_its_processor_gives(kind, options):

@@ -8,7 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from fuzzgan.classifiers.outputs import Head, heads_in
+from fuzzgan.classifiers.opaque import Opaque, from_module, is_weightless
+from fuzzgan.classifiers.outputs import Head, heads_in, tensors_in
 from fuzzgan.classifiers.settings import Preprocessing
 from fuzzgan.classifiers.trace import Call, feeding, rounding_of, trace
 from fuzzgan.classifiers.white_box import WhiteBox, first_tensor
@@ -44,6 +45,8 @@ class Adapter(nn.Module):
         self.model, self.layout = model, torch.contiguous_format
         self._prepare_by(preprocessing, probe.device)
         self.eval()
+        if not isinstance(model, Opaque) and is_weightless(model) and not self._has_slope(probe):
+            self.model = from_module(model, probe.device).to(probe.device)  # It wraps a runtime.
         # With images that the model is unsure of, too.
         noise = torch.rand(probe[:1].shape, generator=torch.Generator().manual_seed(0))
         varied = torch.cat([probe, probe.mean(0, keepdim=True), noise.to(probe.device)])
@@ -83,6 +86,12 @@ class Adapter(nn.Module):
             yield
         finally:
             self._prepare_by(usual, self.mean.device)
+
+    def _has_slope(self, probe: Tensor) -> bool:
+        with suppress(FuzzGANError), torch.enable_grad():
+            output = self._run(probe.clone().requires_grad_())
+            return any(each.requires_grad for _, each in tensors_in(output))
+        return False
 
     def _try_channels_last(self, probe: Tensor) -> None:
         """It is faster, but a model that calls view() on a feature map cannot take it."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from fuzzgan.classifiers.formats.pipeline import from_pipeline
 from fuzzgan.classifiers.formats.python import from_object, from_python
 from fuzzgan.classifiers.formats.timm import from_timm
 from fuzzgan.classifiers.formats.torchvision import from_torchvision
-from fuzzgan.classifiers.opaque import Opaque, is_weightless
+from fuzzgan.classifiers.opaque import Opaque
 from fuzzgan.classifiers.quantised import from_quantised, is_quantised
 from fuzzgan.classifiers.settings import ModelSettings, Request
 from fuzzgan.classifiers.state import load_state, read_state
@@ -96,22 +95,14 @@ def _plain_module(model: nn.Module) -> nn.Module:
 
 
 def _own_copy(built: nn.Module, weights: Path | None, device: torch.device) -> nn.Module:
-    if not isinstance(model := built, Opaque):
-        model = _copy(_plain_module(built)).eval()
-        if is_quantised(model):
-            return from_quantised(model, weights).to(device)
-        _move(model, device)
-        if not is_weightless(model):
-            return model
-        model = Opaque(partial(_on_device, model, device), None)
-    if weights:
-        raise FuzzGANError("This model brings its own weights, so leave out --weights.")
-    return model.to(device)
-
-
-@torch.no_grad()
-def _on_device(model: nn.Module, device: torch.device, images: Tensor) -> Any:
-    return model(images.to(device))
+    if isinstance(built, Opaque):
+        if weights:
+            raise FuzzGANError("This model brings its own weights, so leave out --weights.")
+        return built.to(device)
+    if is_quantised(model := _copy(_plain_module(built)).eval()):
+        return from_quantised(model, weights).to(device)
+    _move(model, device)
+    return model
 
 
 def load_model(

@@ -123,6 +123,10 @@ def is_weightless(model: nn.Module) -> bool:
     return not any(True for _ in model.parameters()) and numbers < MIN_OWN_NUMBERS
 
 
+def from_module(model: nn.Module, device: torch.device, identity: bytes | None = None) -> Opaque:
+    return Opaque(torch.no_grad()(lambda images: model(images.to(device))), identity)
+
+
 def is_identified(model: nn.Module) -> bool:
     """Whether an equal fingerprint means the same model."""
     return not isinstance(model, Opaque) or model.is_identified

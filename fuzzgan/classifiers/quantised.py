@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from fuzzgan.classifiers.checkpoints import read_checkpoint
-from fuzzgan.classifiers.opaque import Opaque
+from fuzzgan.classifiers.opaque import Opaque, from_module
 from fuzzgan.classifiers.outputs import tensors_in
 
 
@@ -24,4 +24,4 @@ def from_quantised(model: nn.Module, weights: Path | None) -> Opaque:
     numbers = (each.dequantize().detach().cpu() for _, each in tensors_in(model.state_dict()))
     identity = b"".join(each.float().numpy().tobytes() for each in numbers)
     device = next(chain(model.parameters(), model.buffers()), torch.empty(0)).device
-    return Opaque(torch.no_grad()(lambda images: model(images.to(device))), identity)
+    return from_module(model, device, identity)

@@ -1,7 +1,7 @@
 """The report of a comparison: the verdict, and what the new model broke."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
@@ -64,7 +64,7 @@ def _intervals(parts: list[Difference]) -> Figure:
         axes.plot([100 * end for end in part.interval], [place] * 2, color=colour)
         axes.plot(100 * (part.new - part.old), place, "o", color=colour)
     axes.axvline(0, color="black", linewidth=0.8)
-    axes.set_yticks(range(len(parts)), [shortened(p.name) for p in parts], parse_math=False)
+    axes.set_yticks(range(len(parts)), [part.name for part in parts], parse_math=False)
     axes.set(xlabel="Accuracy of the new model less the old one's, in points")
     axes.set_ylim(len(parts) - 0.5, -0.5)
     axes.grid(alpha=0.25, axis="x")
@@ -79,9 +79,8 @@ def write_comparison(compared: Compared, folder: Path) -> None:
     found, verdicts = compared.found, compared.verdicts
     conditions = _worst_first(verdicts.conditions)
     classes = _worst_first(verdicts.classes)[:SHOWN_CLASSES]
-    save_figure(
-        _intervals([verdicts.overall, *conditions, *classes]), folder / "figures/verdict.png"
-    )
+    named = [replace(part, name=f"class {shortened(part.name)}") for part in classes]
+    save_figure(_intervals([verdicts.overall, *conditions, *named]), folder / "figures/verdict.png")
     if found.suite.tests:
         save_figure(faults_sheet(found), folder / "figures/regressions.png")
     keys = ("image", "label", "old", "new", "lost")

@@ -78,7 +78,7 @@ def from_object(thing: Any) -> nn.Module:
         return thing
     if not callable(thing):
         raise FuzzGANError(
-            f"The model is a {type(thing).__name__}, not an nn.Module or a function of images."
+            f"The model should be an nn.Module or a function of images, not {type(thing).__name__}."
         )
 
     def call(images: Tensor) -> Any:

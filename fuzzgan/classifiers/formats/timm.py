@@ -6,12 +6,25 @@ import torch
 from torch import nn
 
 from fuzzgan.classifiers.published import Cropping, Published, publish
-from fuzzgan.classifiers.settings import Request
+from fuzzgan.classifiers.settings import ModelSettings, Request
 from fuzzgan.classifiers.state import read_state
 from fuzzgan.core.errors import FuzzGANError
 
 MODES = {"center": "cover", "squash": "stretch", "border": "within"}
 CROP_SHARE = 0.875
+
+
+def described_by(known: dict[str, Any], settings: ModelSettings) -> Published:
+    mode, share = MODES[known.get("crop_mode") or "center"], known.get("crop_pct") or CROP_SHARE
+    return Published(
+        size=(known["input_size"][1], known["input_size"][2]),
+        is_fixed=bool(known.get("fixed_input_size")) and not settings.size,
+        mean=list(known["mean"]),
+        std=list(known["std"]),
+        cropping=Cropping(mode, share, known.get("interpolation", "bilinear")),
+        architecture=known["architecture"],
+        is_pretrained=not settings.weights,
+    )
 
 
 def from_timm(request: Request) -> nn.Module | None:
@@ -38,15 +51,4 @@ def from_timm(request: Request) -> nn.Module | None:
             if f"{layer}.weight" in state:
                 options[option] = state[f"{layer}.weight"].shape[axis]
     model: nn.Module = timm.create_model(name, pretrained=not weights, **options)
-    known: dict[str, Any] = vars(model)["pretrained_cfg"]
-    mode, share = MODES[known.get("crop_mode") or "center"], known.get("crop_pct") or CROP_SHARE
-    facts = Published(
-        size=(known["input_size"][1], known["input_size"][2]),
-        is_fixed=bool(known.get("fixed_input_size")) and not settings.size,
-        mean=list(known["mean"]),
-        std=list(known["std"]),
-        cropping=Cropping(mode, share, known.get("interpolation", "bilinear")),
-        architecture=known["architecture"],
-        is_pretrained=not weights,
-    )
-    return publish(model, facts)
+    return publish(model, described_by(vars(model)["pretrained_cfg"], settings))

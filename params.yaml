@@ -519,6 +519,8 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       min_sample: {smoke: 200, quick: 1500, full: 5000}
       max_sample: {smoke: 500, quick: 6000, full: 50000}
       alpha: 0.05           # The chance of any false alarm.
+      margin: 0.005         # By which the interval must miss 0 for a verdict: overall,
+      part_margin: 0.02     # and for a condition or class.
       min_class_photos: 12  # Fewer can show no difference.
       queries_per_photo: {smoke: 4, quick: 8, full: 60}   # For the search in each direction.
       halvings: 3

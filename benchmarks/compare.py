@@ -3,6 +3,7 @@
 import time
 from argparse import ArgumentParser
 from copy import deepcopy
+from functools import partial
 from itertools import batched, cycle
 from pathlib import Path
 from random import Random
@@ -15,11 +16,14 @@ from torch import Tensor
 from benchmarks.speed.photos import random_change
 from benchmarks.speed.subjects import job_of
 from benchmarks.speed.timing import shown, times
-from fuzzgan.checking.suite_fit import fit_to_suite
-from fuzzgan.classifiers.adapter import UsersModel
+from fuzzgan.checking.suite_fit import own_input
+from fuzzgan.classifiers.adapter import Adapter, UsersModel
 from fuzzgan.classifiers.classifier import clear_errors, clearly_right
+from fuzzgan.classifiers.heads import likely_heads
 from fuzzgan.classifiers.layers import find_layers
+from fuzzgan.classifiers.loading import load_model
 from fuzzgan.classifiers.settings import ModelSettings
+from fuzzgan.classifiers.stored import few_of
 from fuzzgan.classifiers.white_box import logits_of
 from fuzzgan.core.errors import guarded
 from fuzzgan.data.images import Images
@@ -63,9 +67,10 @@ def race(run: Path, new: ModelSettings) -> list[list[str]]:
     """`run` is a finished comparison. Each entrant gets the time that our search takes."""
     job, suite = job_of(run), load_suite(run / "suite")
     old, settings = job.get(TheBreaker), Setting("compare", CompareSettings).value(job)
-    fitted = fit_to_suite(new, None, suite, old.machine.device)
-    layers = find_layers(fitted.network, fitted.probe, None)
-    model = NewModel(UsersModel(fitted.network, layers, old.data.shape), {})
+    probe, _ = few_of(old.data).on(device := old.machine.device)
+    choose = partial(likely_heads, classes=[old.target.classes], name=suite.summary["output"])
+    network = Adapter(load_model(new, Path(), None, device).model, own_input(suite), probe, choose)
+    model = NewModel(UsersModel(network, find_layers(network, probe, None), old.data.shape), {})
     read = originals(old, model, old.machine)
 
     def entrant() -> tuple[Breaker, Tensor]:

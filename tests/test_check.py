@@ -93,7 +93,7 @@ class Around(nn.Module):
         (lambda body, x: body(F.dropout(x)), "random.*F.dropout"),
         (lambda body, x: body(x) * torch.nan, "outputs are NaN"),
         (lambda body, x: body(x - x.mean(0)), "rest of its batch"),
-        (lambda body, x: F.pad(body(x), (0, 2)), "5 classes and the data 3"),
+        (lambda body, x: body(x)[:, :2], "2 classes and the data 3"),
     ],
 )
 def test_an_unfit_model_is_refused(good, npz, run, message):

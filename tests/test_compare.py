@@ -39,6 +39,8 @@ SETTINGS = CompareSettings(
     min_sample=1,
     max_sample=6000,
     alpha=0.05,
+    margin=0.005,
+    part_margin=0.02,
     min_class_photos=12,
     queries_per_photo=1,
     halvings=0,
@@ -69,6 +71,11 @@ def test_the_interval_is_as_worked_out_by_hand():
     found = verdicts(range(100), [0] * 100, [0] * 100, [1] * 14 + [0] * 86, [0] * 100).overall
     assert (found.old, found.new, found.verdict) == (1, 0.86, "worse")
     assert found.interval == pytest.approx((-0.14 - 0.0897, -0.14 + 0.0897), abs=1e-4)  # 2.241 √16
+
+
+def test_a_real_but_tiny_difference_is_no_alarm():
+    found = verdicts(range(4000), [0] * 4000, [0] * 4000, np.arange(4000) < 23, [0] * 4000)
+    assert (found.overall.interval[1] < 0, found.is_worse) == (True, False)
 
 
 def test_many_images_of_one_photo_are_one_observation():

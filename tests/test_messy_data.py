@@ -296,7 +296,7 @@ def test_a_class_may_be_called_target(tmp_path):
 def test_other_splits_without_classes_are_told_the_cause(tmp_path, model, places):
     table(tmp_path, "id,label\n0,x", *(f"{place}/{n}.png" for n, place in enumerate(places)))
     with pytest.raises(FuzzGANError, match="nothing gives their"):
-        fuzzgan.check(model, tmp_path)
+        fuzzgan.check(model, tmp_path, settings={"rule.search": "edit"})
 
 
 def test_a_slight_overshoot_does_not_change_white(tmp_path):

@@ -15,7 +15,7 @@ from fuzzgan.report.diagnosis_page import faults_sheet, metrics
 from fuzzgan.report.markdown import with_names
 from fuzzgan.report.sheets import save_figure, shortened
 from fuzzgan.report.templating import render
-from fuzzgan.scoring.comparison import Compared
+from fuzzgan.scoring.comparison import AS_THEY_ARE, Compared
 from fuzzgan.scoring.verdicts import Difference
 
 SHOWN_CLASSES, SHOWN_PHOTOS = 20, 10
@@ -36,15 +36,18 @@ def headline(compared: Compared, quote: Callable[[str], str] = "`{}`".format) ->
         f"The new model is {overall.verdict} overall: {points}, from {overall.old:.1%} to "
         f"{overall.new:.1%} right on {overall.images:,} plain and changed photos."
     ]
+    changes = [part for part in verdicts.conditions if part.name != AS_THEY_ARE]
     for verdict in ("worse", "better"):
         places = [
             f"{word} {some(names, 5)}"
             for word, parts, say in (
-                ("under", verdicts.conditions, str),
+                ("under", changes, str),
                 ("on", verdicts.classes, quote),
             )
             if (names := [say(part.name) for part in parts if part.verdict == verdict])
         ]
+        if any(p.verdict == verdict for p in verdicts.conditions if p.name == AS_THEY_ARE):
+            places.insert(0, "on unchanged photos")
         sentences += [f"It is {verdict} {', and '.join(places)}."] * bool(places)
     lost, back = facts["regressions"]["confirmed"], facts["improvements"]
     reverse = f"and {back['confirmed']:,} the other way" if back else "the other way was not run"

@@ -10,7 +10,7 @@ from fuzzgan.scoring.diagnosis import Diagnosis
 from fuzzgan.scoring.verdicts import CompareSettings, Verdicts, judge_sample
 from fuzzgan.searches.conditions.pairs import UNCHANGED
 
-AS_THEY_ARE = "no change"
+AS_THEY_ARE = "unchanged"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from fuzzgan.core.settings import Count, CountOrZero, Positive, Section
+from fuzzgan.core.settings import Count, CountOrZero, Positive, Section, Share
 
 Verdict = Literal["better", "worse", "no different"]
 # As if one more photo had gone each way, so that agreement on a few is not taken for certainty.
@@ -21,6 +21,8 @@ class CompareSettings(Section):
     min_sample: Count
     max_sample: Count
     alpha: Annotated[float, Field(gt=0, lt=1)]
+    margin: Share
+    part_margin: Share
     min_class_photos: Count
     queries_per_photo: Positive
     halvings: CountOrZero
@@ -65,7 +67,12 @@ class Verdicts:
 
 
 def _difference(
-    name: str, photos: NDArray[Any], old: NDArray[Any], new: NDArray[Any], alpha: float
+    name: str,
+    photos: NDArray[Any],
+    old: NDArray[Any],
+    new: NDArray[Any],
+    alpha: float,
+    margin: float = 0,
 ) -> Difference:
     """A photo's images fail together, so each photo is one observation.
 
@@ -74,7 +81,7 @@ def _difference(
     gains, count = np.bincount(photos, new.astype(int) - old), max(len(photos), 1)
     reach = NormalDist().inv_cdf(1 - alpha / 2) * np.sqrt((gains**2).sum() + UNSEEN_VARIANCE)
     low, high = (float(np.clip((gains.sum() + end) / count, -1, 1)) for end in (-reach, reach))
-    verdict: Verdict = "better" if low > 0 else "worse" if high < 0 else "no different"
+    verdict: Verdict = "better" if low > margin else "worse" if high < -margin else "no different"
     accuracies = (float(right.sum() / count) for right in (old, new))
     return Difference(name, len(photos), next(accuracies), next(accuracies), (low, high), verdict)
 
@@ -88,7 +95,8 @@ def judge_sample(
 ) -> Verdicts:
     """A row of `sample` has a photo, a move, and the old and new answers. `labels` are by photo.
 
-    Half of `alpha` goes to the overall verdict, and the others share the rest.
+    Half of `alpha` goes to the overall verdict, and the others share the rest. No two models are
+    exactly as good, so an interval must also clear a margin.
     """
     photos, moves, old, new = sample.reshape(-1, 4).T
     truth, named = labels[photos], np.array([conditions[move] for move in moves.tolist()], object)
@@ -97,18 +105,18 @@ def judge_sample(
     large = np.flatnonzero(sizes >= settings.min_class_photos).tolist()
     alpha = settings.alpha / 2 / max(len(present) + len(large), 1)
 
-    def among(name: str, rows: NDArray[Any], alpha: float) -> Difference:
-        return _difference(name, photos[rows], (old == truth)[rows], (new == truth)[rows], alpha)
+    def among(name: str, rows: NDArray[Any], *limits: float) -> Difference:
+        return _difference(name, photos[rows], (old == truth)[rows], (new == truth)[rows], *limits)
 
     def of_class(label: int) -> Difference:
         """A shift that wins as many of other classes as it loses of this one is no change."""
-        own = among(classes[label], truth == label, alpha)
+        own = among(classes[label], truth == label, alpha, settings.part_margin)
         told_apart = ((answers == label) == (truth == label) for answers in (old, new))
         both_ways = _difference("", photos, next(told_apart), next(told_apart), 2 * settings.alpha)
         return own if own.verdict == both_ways.verdict else replace(own, verdict="no different")
 
     return Verdicts(
-        among("overall", np.ones(len(photos), bool), settings.alpha / 2),
-        [among(name, named == name, alpha) for name in present],
+        among("overall", np.ones(len(photos), bool), settings.alpha / 2, settings.margin),
+        [among(name, named == name, alpha, settings.part_margin) for name in present],
         list(map(of_class, large)),
     )

@@ -209,7 +209,7 @@ def test_deleted_images_are_decoded_again(call):
 def test_a_format_from_the_future_is_refused_and_left_alone(call, file, command):
     Path(file).write_text('{"format_version": 3, "all": "new"}')
     before = contents(".")
-    assert "has format 3, and this FuzzGAN reads 2" in call(command, status=2)["error"]
+    assert "has format 3, and this FuzzGAN reads up to 2" in call(command, status=2)["error"]
     assert contents(".") == before
 
 

@@ -103,6 +103,10 @@ def described(model: AnyModel) -> tuple[dict[str, Any], ModelObject | None]:
     return fields | {"model": IN_MEMORY}, source
 
 
+def with_minutes(settings: Settings, minutes: float | None) -> dict[str, Any]:
+    return {**(settings or {}), **({} if minutes is None else {"conditions.minutes": minutes})}
+
+
 def general_and_rest(budget: Budget | None, settings: Settings) -> tuple[General, dict[str, Any]]:
     """And the changes that are not general ones."""
     changes, rest = split_changes(dict(settings or {}), General)

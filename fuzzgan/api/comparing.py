@@ -4,7 +4,15 @@ from dataclasses import dataclass, replace
 from math import prod
 from pathlib import Path
 
-from fuzzgan.api.arguments import AnyModel, Conditions, Place, Settings, described, entry_point
+from fuzzgan.api.arguments import (
+    AnyModel,
+    Conditions,
+    Place,
+    Settings,
+    described,
+    entry_point,
+    with_minutes,
+)
 from fuzzgan.api.starting import inspect_for, start
 from fuzzgan.checking.successor import fit_successor
 from fuzzgan.classifiers.adapter import UsersModel
@@ -76,8 +84,7 @@ def compare(
     """
     require_ours(folder := Path(out))
     require_writable(folder / RECORD)
-    settings = {"rule.search": "conditions", **(settings or {})}
-    settings |= {} if minutes is None else {"conditions.minutes": minutes}
+    settings = {"rule.search": "conditions"} | with_minutes(settings, minutes)
     if settings["rule.search"] != "conditions":
         raise FuzzGANError("A comparison always searches by conditions.")
     fields, given = described(new)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fuzzgan.api.arguments import Conditions, Place, Settings, entry_point, only
+from fuzzgan.api.arguments import Conditions, Place, Settings, entry_point, only, with_minutes
 from fuzzgan.api.opening import is_by_conditions, of_one_model, opened
 from fuzzgan.classifiers.loading import ModelObject
 from fuzzgan.core.compute import Compute
@@ -112,7 +112,7 @@ def fuzz(
     require_writable(Path(out))
     if count is not None and not 0 < count <= MAX_TESTS:
         raise FuzzGANError(f"The count should be from 1 to {MAX_TESTS:,}, not {count}.")
-    settings = {**(settings or {}), **({} if minutes is None else {"conditions.minutes": minutes})}
+    settings = with_minutes(settings, minutes)
     job = opened(
         run, model, referee, settings, "fuzz", "coverage", "conditions", conditions=conditions
     )

@@ -16,6 +16,7 @@ from fuzzgan.api.arguments import (
     entry_point,
     general_and_rest,
     listed,
+    with_minutes,
 )
 from fuzzgan.checking.conditions import read_choices
 from fuzzgan.checking.settings import OwnSubject
@@ -244,7 +245,7 @@ def run(
     """Check and search, and write `out`/suite and `out`/report. Called again, it resumes."""
     require_ours(folder := Path(out))
     require_writable(folder / RECORD)
-    settings = {**(settings or {}), **({} if minutes is None else {"conditions.minutes": minutes})}
+    settings = with_minutes(settings, minutes)
     job, inspection = inspect_for(
         model, data, folder, classes, referee, conditions, budget, settings
     )

@@ -13,7 +13,7 @@ PYTEST := OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadfile --no-loadsco
 .PHONY: dvc.yaml repro install test test-fast test-newest lint bench gpu-check
 
 repro: install
-	$(RUN) dvc repro
+	$(RUN) python -m stages.side_by_side
 
 install: .venv/installed
 

@@ -159,6 +159,18 @@ stages:
       'artifacts/${item.subject}-${item.budget}/weights/clean_generator.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors',
       'artifacts/${item.subject}-${item.budget}/weights/refereed.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
     outs: ['artifacts/${item.subject}-${item.budget}/samples/ours/edit_real.safetensors']
+  train_witnesses:
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
+    cmd: python -m stages.train_witnesses ${item.subject} ${item.budget}
+    params: [cpu_bfloat16, cuda, device, distributed.nodes, distributed.processes, '${item.subject}.split',
+      '${item.subject}.witnesses', seed]
+    deps: [fuzzgan/classifiers/classifier.py, fuzzgan/classifiers/white_box.py, fuzzgan/core,
+      fuzzgan/data, fuzzgan/networks/blocks.py, fuzzgan/networks/peers.py, fuzzgan/networks/weights.py,
+      fuzzgan/steps/inputs.py, fuzzgan/steps/job.py, fuzzgan/steps/machine.py, fuzzgan/training,
+      stages/runner.py, stages/train_witnesses.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/train_witnesses.json', 'artifacts/${item.subject}-${item.budget}/weights/witnesses']
   error_rate:
     matrix:
       subject: ${subjects}
@@ -174,7 +186,8 @@ stages:
       'artifacts/${item.subject}-${item.budget}/results/calibrate.json', 'artifacts/${item.subject}-${item.budget}/samples',
       'artifacts/${item.subject}-${item.budget}/snapshots.safetensors', 'artifacts/${item.subject}-${item.budget}/suite-paper',
       'artifacts/${item.subject}-${item.budget}/suite-refereed', 'artifacts/${item.subject}-${item.budget}/weights/auditor.safetensors',
-      'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+      'artifacts/${item.subject}-${item.budget}/weights/referee.safetensors', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors',
+      'artifacts/${item.subject}-${item.budget}/weights/witnesses']
     outs: ['artifacts/${item.subject}-${item.budget}/results/error_rate.json']
   inception_score:
     matrix:
@@ -282,6 +295,21 @@ stages:
       'artifacts/${item.subject}-${item.budget}/retrained', 'artifacts/${item.subject}-${item.budget}/samples',
       'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
     outs: ['artifacts/${item.subject}-${item.budget}/results/repair.json']
+  closed_loop:
+    matrix:
+      subject: ${subjects}
+      budget: ['${budget}']
+    cmd: python -m stages.closed_loop ${item.subject} ${item.budget}
+    params: [cpu_bfloat16, cuda, device, '${item.subject}.closed_loop', '${item.subject}.split',
+      own_defaults, seed]
+    deps: [fuzzgan/checking, fuzzgan/classifiers, fuzzgan/core, fuzzgan/coverage, fuzzgan/data,
+      fuzzgan/domains, fuzzgan/downloads, fuzzgan/find.py, fuzzgan/layouts, fuzzgan/networks,
+      fuzzgan/oracle, fuzzgan/paper/retraining.py, fuzzgan/params.py, fuzzgan/reading, fuzzgan/repair,
+      fuzzgan/scoring, fuzzgan/searches/conditions, fuzzgan/searches/gan, fuzzgan/searches/refereed,
+      fuzzgan/searches/search.py, fuzzgan/steps, fuzzgan/suites, fuzzgan/training, stages/closed_loop.py,
+      stages/runner.py, artifacts/checked.json, 'artifacts/${item.subject}-${item.budget}/data.json',
+      'artifacts/${item.subject}-${item.budget}/suite-refereed', 'artifacts/${item.subject}-${item.budget}/weights/target.safetensors']
+    outs: ['artifacts/${item.subject}-${item.budget}/results/closed_loop.json', 'artifacts/${item.subject}-${item.budget}/weights/repaired.safetensors']
   report:
     matrix:
       subject: ${subjects}

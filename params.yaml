@@ -56,7 +56,7 @@ mnist:
     learning_rate: 0.002
 
   referee:
-    width: {smoke: 8, quick: 32, full: 32}
+    width: {smoke: 8, quick: 24, full: 32}
     steps: {smoke: 150, quick: 5000, full: 20000}
     batch_size: 88
     spoilt_per_batch: 40   # Extra images of no class, made from the real ones.
@@ -65,7 +65,7 @@ mnist:
     mirror: false          # Whether a mirror image keeps its class.
 
   auditor:   # Another architecture, with the same recipe.
-    width: {smoke: 8, quick: 32, full: 32}
+    width: {smoke: 8, quick: 24, full: 32}
     steps: {smoke: 150, quick: 5000, full: 20000}
     batch_size: 88
     spoilt_per_batch: 40
@@ -87,13 +87,13 @@ mnist:
   gan:   # The networks of Table II.
     architecture: mnist
     noise_size: 32
-    generator_width: {smoke: 8, quick: 32, full: 32}
-    discriminator_width: {smoke: 8, quick: 32, full: 32}
+    generator_width: {smoke: 8, quick: 16, full: 32}
+    discriminator_width: {smoke: 8, quick: 16, full: 32}
     dropout: 0.1
 
   warm_start:   # A clean generator: first an autoencoder's decoder, then half of a GAN.
     batch_size: 64
-    autoencoder_steps: {smoke: 400, quick: 1000, full: 4000}
+    autoencoder_steps: {smoke: 400, quick: 1500, full: 4000}
     autoencoder_learning_rate: 0.002
     encoder_width: 256
     reconstruction_weight: 1.0   # Against the KL term.
@@ -194,6 +194,12 @@ mnist:
       pgd_linf: [0.1, 0.125, 0.15, 0.2, 0.25, 0.3]
       pgd_referee: [2.0, 3.0, 4.0, 5.0, 6.0]
 
+  witnesses:   # Other classifiers, on which carry-over is scored. Nothing else sees them.
+    networks: [LeNet-1, LeNet-4, LeNet-5, MLP]
+    epochs: {smoke: 1, quick: 2, full: 6}
+    batch_size: 128
+    learning_rate: 0.005
+
   study:   # Table IV: the blind study. See docs/study.md.
     method: refereed       # Whose suite the generated images come from: refereed or paper.
     images_per_class: 10   # Half of them real.
@@ -204,6 +210,7 @@ mnist:
     batch_size: 64
     learning_rate: 0.004
     held_out_share: 0.3
+    shift_pixels: 0.4
 
   inception_score:   # Table V.
     enabled: {smoke: false, quick: true, full: true}
@@ -228,6 +235,9 @@ mnist:
 
   repair:
     real_images: {smoke: 40, quick: 2000, full: 2000}   # Held out, mixed with the scoring tests.
+
+  closed_loop:   # The repair of own_defaults, beside the paper's.
+    control_steps: 3   # A multiple of the repair's steps, which takes at least as long.
 
 lsun:   # Keys that mnist has too are explained there.
   download:
@@ -423,6 +433,9 @@ lsun:   # Keys that mnist has too are explained there.
       pgd_linf: [0.004, 0.008, 0.016, 0.03]
       pgd_referee: [0.75, 1.5, 3.0, 6.0]
 
+  witnesses:
+    {networks: [LeNet-5, strided], epochs: {smoke: 1, quick: 8, full: 2}, batch_size: 64, learning_rate: 0.002}
+
   study: {method: refereed, images_per_class: 10}
 
   detector:
@@ -431,6 +444,7 @@ lsun:   # Keys that mnist has too are explained there.
     batch_size: 64
     learning_rate: 0.004
     held_out_share: 0.3
+    shift_pixels: 0.4
 
   inception_score:
     enabled: {smoke: false, quick: true, full: true}
@@ -455,6 +469,8 @@ lsun:   # Keys that mnist has too are explained there.
 
   repair:
     real_images: {smoke: 20, quick: 1000, full: 2000}
+
+  closed_loop: {control_steps: 1.5}
 
 own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
   reading:
@@ -488,7 +504,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     max_cell_pixels: 14               # or more where they would be larger than this.
     bound_sides: {drawings: 28, photos: 224}   # For which bounds in pixels are given.
     floors: {refereed.steps: 80, fuzz.max_attempts: 1600, samples.candidates: 150,
-      samples.tests: 60, coverage.range_images: 1000, retrain.images: 1500}
+      samples.tests: 60, coverage.range_images: 1000}
 
   # Takes the place of a judge's backbone that is of the target's family.
   spare_backbone: {model: resnet18.a1_in1k, weights: timm/resnet18.a1_in1k, side: 96}
@@ -525,6 +541,16 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       queries_per_photo: {smoke: 4, quick: 8, full: 60}   # For the search in each direction.
       halvings: 3
       tries_after_doubt: 6
+    retrain:   # The repair. See docs/repair.md. Each recipe adds the rest, below.
+      epochs: null      # null: as many as give `examples`, times the effort, and `min_examples`,
+      max_epochs: 20    # but no more than these.
+      images: null      # Of the training set. null: all.
+      roomy_errors: 0.04   # With more errors on training images, changed ones weigh less.
+      keep_frozen: true
+      min_norm_images: 500   # With fewer, batch normalisation keeps its statistics.
+      blends: [1, 0.8, 0.6, 0.4, 0.2]   # Shares of the way to the trained weights, to choose from.
+      validation_images: 10000
+      control_steps: null    # A multiple of the repair's steps. null: as many as take as long.
     oracle:
       kind: auto   # auto: your referee, a stock model for ImageNet, else a head. Or head, or none.
       backbone:
@@ -561,7 +587,15 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
     fuzz: {patience: 2000, attempts_per_neuron: 10}
     samples: {candidates: {smoke: 200, quick: 4000, full: 10000}}
     retrain:
-      {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0005, images: 60000, repeats: 3}
+      examples: {smoke: 1000, quick: 100000, full: 1000000}
+      min_examples: 20000
+      batch_size: 64
+      learning_rate: 0.006
+      repeats: 1
+      practice: {parts: 5, reach: 1.15, wear: 0.6, clean_share: 0.45, tries: 3, focus: 1}
+      validation_changes: {smoke: 100, quick: 5000, full: 20000}
+      searched_images: {smoke: 20, quick: 500, full: 10000}
+      corrupted_images: {smoke: 20, quick: 2000, full: 10000}
 
   photos:   # The settings of lsun, with these changes.
     conditions:
@@ -587,4 +621,12 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       candidates: {smoke: 40, quick: 1000, full: 10000}
       tests: {smoke: 10, quick: 200, full: 1000}
     retrain:
-      {epochs: {smoke: 1, quick: 2, full: 5}, learning_rate: 0.0001, images: 8000, repeats: 2}
+      examples: {smoke: 300, quick: 50000, full: 500000}
+      min_examples: 4500
+      batch_size: 16
+      learning_rate: 0.0003
+      repeats: 1
+      practice: {parts: 6, reach: 1.5, wear: 0, clean_share: 0.2, tries: 1, focus: 2}
+      validation_changes: {smoke: 50, quick: 250, full: 5000}
+      searched_images: {smoke: 20, quick: 200, full: 10000}
+      corrupted_images: {smoke: 20, quick: 150, full: 2000}

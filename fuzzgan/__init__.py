@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fuzzgan.api.arguments import Model
+    from fuzzgan.api.augmenting import Augment
     from fuzzgan.api.comparing import Comparison, compare
     from fuzzgan.api.fuzzing import Fuzzed, fuzz
     from fuzzgan.api.measuring import Coverage, measure_coverage
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.3.0"
 __all__ = [
+    "Augment",
     "Check",
     "Comparison",
     "Condition",
@@ -46,7 +48,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'fuzzgan' has no attribute {name!r}")
-    parts = ("arguments", "replaying", "measuring", "fuzzing", "retraining", "starting")
-    homes = ("domains.conditions", *(f"api.{part}" for part in (*parts, "remaking", "comparing")))
+    parts: tuple[str, ...] = ("arguments", "replaying", "measuring", "fuzzing", "starting")
+    parts += ("retraining", "remaking", "comparing", "augmenting")
+    homes = ("domains.conditions", *(f"api.{part}" for part in parts))
     modules = (import_module(f"fuzzgan.{home}") for home in homes)
     return next(getattr(module, name) for module in modules if hasattr(module, name))

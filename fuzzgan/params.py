@@ -17,11 +17,12 @@ from fuzzgan.networks.targets import TARGETS, TargetSettings
 from fuzzgan.oracle.distances import ValiditySettings
 from fuzzgan.oracle.originals import OracleSettings
 from fuzzgan.oracle.training import JudgeSettings
+from fuzzgan.repair.settings import MendSettings
 from fuzzgan.scoring.samples import SampleSettings
 from fuzzgan.scoring.verdicts import CompareSettings
 from fuzzgan.searches.gan.settings import GanSettings, WarmStartSettings
 from fuzzgan.searches.refereed.settings import RefereedSettings
-from fuzzgan.training.classifier import ClassifierSettings, RetrainSettings
+from fuzzgan.training.classifier import ClassifierSettings
 
 
 class Fuzzing(Section):
@@ -36,7 +37,6 @@ class Fuzzing(Section):
     coverage: CoverageSettings
     fuzz: FuzzSettings
     samples: SampleSettings
-    retrain: RetrainSettings
 
     @model_validator(mode="after")
     def _judges_differ(self) -> Self:
@@ -52,6 +52,7 @@ class Own(Fuzzing):
     conditions: ConditionSettings
     compare: CompareSettings
     oracle: OracleSettings
+    retrain: MendSettings
 
 
 class BuiltIn(Fuzzing):

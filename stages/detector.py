@@ -2,7 +2,7 @@
 
 from fuzzgan.core.files import write_json
 from fuzzgan.paper.inputs import BothSuites
-from fuzzgan.paper.study.detector import DetectorSettings, detect
+from fuzzgan.paper.study.detector import DetectorSettings, detect, shifted
 from fuzzgan.steps.inputs import Data
 from fuzzgan.steps.job import Result
 from fuzzgan.steps.machine import Computing
@@ -19,11 +19,12 @@ def main(
     out: Result,
 ) -> None:
     real = data.validation + data.test
-    right = target.predict(real.pixels) == real.labels
-    result = {
-        name: detect(real[right], suite.tests, real.pixels[~right], detector, compute.stream(name))
-        for name, suite in suites.items()
-    }
+    real = real[target.predict(real.pixels) == real.labels]
+    # The control's images are not among those that it is told apart from.
+    size = min(len(suites["refereed"].tests), len(real) // 2)
+    pairs = {name: (real, suite.tests) for name, suite in suites.items()}
+    pairs["control"] = real[size:], shifted(real[:size], detector.shift_pixels)
+    result = {name: detect(*pair, detector, compute.stream(name)) for name, pair in pairs.items()}
     write_json(out, result)
 
 

@@ -17,6 +17,7 @@ from fuzzgan.steps.order import BY_CONDITIONS, REPORTING, SEARCHING, START_BUILT
 from stages import (
     answers,
     baselines,
+    closed_loop,
     detector,
     edit_real,
     enhancement,
@@ -29,6 +30,7 @@ from stages import (
     run_report,
     study,
     train_paper,
+    train_witnesses,
 )
 from stages.runner import FINDINGS, job_for, trains
 
@@ -45,6 +47,7 @@ REPRODUCTION = [
     Step("fuzz", fuzz.paper_suite, "paper"),
     Step("baselines", baselines.main),
     Step("edit_real", edit_real.main),
+    Step("train_witnesses", train_witnesses.main),
     Step("error_rate", error_rate.main),
     *(Step("inception_score", inception_score.main, group) for group in GROUPS),
     Step("study", study.main),
@@ -53,6 +56,7 @@ REPRODUCTION = [
     Step("enhancement", enhancement.main),
     *(Step("retrain", retrain.main, group) for group in GROUPS),
     Step("repair", repair.main),
+    Step("closed_loop", closed_loop.main),
     Step("report", report.main),
 ]
 FOR_BUILT_IN = [*START_BUILT_IN, *SEARCHING, *REPRODUCTION]

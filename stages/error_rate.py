@@ -4,7 +4,7 @@ from tqdm import tqdm
 
 from fuzzgan.core.files import write_json
 from fuzzgan.coverage.registry import CoverageSettings
-from fuzzgan.paper.inputs import AllSources, BothSuites, SnapshotsFile
+from fuzzgan.paper.inputs import AllSources, BothSuites, SnapshotsFile, Witnesses
 from fuzzgan.scoring.samples import load_sets
 from fuzzgan.steps.audit import TheScorer, auditors_health
 from fuzzgan.steps.job import Result
@@ -17,6 +17,7 @@ def main(
     sources: AllSources,
     suites: BothSuites,
     snapshots: SnapshotsFile,
+    witnesses: Witnesses,
     out: Result,
 ) -> None:
     result = {
@@ -24,6 +25,10 @@ def main(
             name: scorer.score_candidates(each.candidates)
             | scorer.score_tests(each.for_retraining + each.for_scoring, coverage.threshold)
             for name, each in tqdm(sources.items(), "error rate")
+        },
+        "carry_over": {
+            name: scorer.carry_over(each.for_retraining + each.for_scoring, witnesses)
+            for name, each in sources.items()
         },
         "epochs": {epoch: scorer.score_candidates(x) for epoch, x in load_sets(snapshots).items()},
         "suites": {

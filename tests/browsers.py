@@ -30,7 +30,10 @@ def tab(chromium):
         page = contexts[-1].new_page()
         page.add_init_script(before)
         page.on("pageerror", trouble.append)
-        page.on("request", lambda r: r.url.startswith(("file:", "blob:")) or trouble.append(r.url))
+        page.on(
+            "request",
+            lambda r: r.url.startswith(("file:", "blob:", "about:")) or trouble.append(r.url),
+        )
         page.goto(Path(path).resolve().as_uri())
         return page
 
@@ -55,3 +58,6 @@ def rate(page, keys):
 
 def fits_its_width(page):
     return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+HOSTILE = ["</script><img src=x onerror=boom()>", "-1 {{7*7}} &amp; <!--", "../猫 #?" + "w" * 90]

@@ -15,13 +15,13 @@ from junitparser import JUnitXml
 from safetensors.torch import load_file, save_file
 
 import fuzzgan
-from fuzzgan.api import retraining
 from fuzzgan.networks.targets import LeNet1
 from fuzzgan.networks.weights import build, fingerprint, save_network
+from fuzzgan.repair.mending import Workshop
 from fuzzgan.steps.inputs import Data
 from fuzzgan.steps.models import Target
 from fuzzgan.steps.runs import open_run
-from fuzzgan.suites.suite import load_suite
+from fuzzgan.suites.suite import load_suite, row_digests
 from tests import models
 from tests.browsers import download
 from tests.commands import contents, status_of
@@ -73,7 +73,7 @@ def test_the_report_names_the_start_and_keeps_names_as_text(users_run):
         (f"replay run/suite {MODEL} --min-accuracy 0", "0 of 20 tests are fixed"),
         (f"coverage {MODEL} --data images/val", "KMNC was not run"),
         ("fuzz run --count 3 --out more", "3 distinct, confirmed faults"),
-        ("retrain run --out w.safetensors --set retrain.epochs=1", "Control, without the suite"),
+        ("retrain run --out w.safetensors --set retrain.epochs=1", "Unseen corruptions"),
     ],
 )
 def test_each_command_speaks_to_a_person(call, capsys, command, phrase):
@@ -98,7 +98,7 @@ def test_replay_is_a_gate(call):
 def test_retraining_repairs_and_its_weights_load_into_the_users_model(call):
     before = Path("frail.safetensors").read_bytes()
     # So little of the training set that it alone mends next to nothing.
-    changes = {"epochs": 2, "repeats": 30, "images": 30, "learning_rate": 0.003}
+    changes = {"epochs": 2, "repeats": 30, "images": 30, "learning_rate": 0.003, "control_steps": 1}
     brief = " ".join(f"--set retrain.{key}={value}" for key, value in changes.items())
     result = call(f"retrain run --out repaired.safetensors {brief}")
     tests = load_suite(Path("run/suite")).tests
@@ -116,7 +116,7 @@ def test_tests_marked_in_the_browser_are_left_out_of_replay_and_retrain(call, ta
     suite, page = load_suite(Path("run/suite")), tab("run/report/faults.html")
     marked = [suite.files[2], suite.files[7]]
     for file in marked:
-        page.get_by_alt_text(file).click()
+        page.get_by_title(file).press("m")
     listed = download(page, "Save wrong labels (2)", Path())
     result = call(f"replay run/suite {MODEL} --wrong-labels {listed} --junit j.xml")
     assert (result["tests"], result["left_out"]) == (18, sorted(marked))
@@ -132,12 +132,11 @@ def test_tests_marked_in_the_browser_are_left_out_of_replay_and_retrain(call, ta
     assert "is for the suite" in call(f"replay more {MODEL} --wrong-labels {listed}", 2)["error"]
 
     shutil.move(listed, "run/suite")
-    taught, retrain = [], retraining.retrained
-    monkeypatch.setattr(
-        retraining, "retrained", lambda *a: taught.append(a[3].pixels) or retrain(*a)
-    )
+    taught, mend = [], Workshop.mend
+    monkeypatch.setattr(Workshop, "mend", lambda *a: taught.append(a[1]) or mend(*a))
     assert call("retrain run --out w.safetensors --set retrain.epochs=1")["left_out"] == 2
-    assert torch.equal(taught[1], suite.tests.pixels[[i for i in range(20) if i not in (2, 7)]])
+    kept = {each for row, each in enumerate(row_digests(suite.tests)) if row not in (2, 7)}
+    assert set() < set(row_digests(taught[0])) <= kept
 
 
 def test_coverage_of_a_suite_is_the_reports(call):

@@ -12,8 +12,8 @@ from safetensors.torch import load_file
 from torch import nn
 
 import fuzzgan
-from fuzzgan.api import retraining
 from fuzzgan.core.files import write_new
+from fuzzgan.repair.mending import Workshop
 from fuzzgan.suites.suite import load_suite
 from tests import models
 from tests.commands import contents, status_of
@@ -103,8 +103,8 @@ def test_junit_replaces_an_earlier_report_and_names_classes_as_they_are(call):
 
 
 def test_a_file_that_appears_during_retraining_is_kept_and_so_is_the_result(call, monkeypatch):
-    out, retrain = Path("w.safetensors"), retraining.retrained
-    monkeypatch.setattr(retraining, "retrained", lambda *a: out.write_text("mine") and retrain(*a))
+    out, mend = Path("w.safetensors"), Workshop.mend
+    monkeypatch.setattr(Workshop, "mend", lambda *a: out.write_text("mine") and mend(*a))
     error = call(f"retrain run --out {out} --set retrain.epochs=1", status=2)["error"]
     (spare,) = Path().glob("w-*.safetensors")
     assert (out.read_text(), spare.name in error) == ("mine", True)

@@ -2,9 +2,12 @@
 
 import shutil
 import subprocess
+from functools import partial
+from threading import Barrier
 
 import pytest
 
+from stages.side_by_side import in_lanes
 from tests.making import ROOT
 
 VERSION = (ROOT / ".python-version").read_text().strip()
@@ -57,3 +60,18 @@ def test_every_file_names_the_same_python():
     assert f'requires-python = ">={VERSION}"' in project
     assert f'python_version = "{VERSION}"' in project
     assert f"Python {VERSION}" in (ROOT / "README.md").read_text("utf-8")
+
+
+def test_stages_run_side_by_side_in_order_and_stop_at_a_failure():
+    needs, done, both = {"d": {"b", "c"}, "b": {"a"}, "c": {"a"}, "a": set()}, [], Barrier(2)
+
+    def work(name, failing=""):
+        if name in "bc":
+            both.wait(10)
+        assert needs[name] <= set(done)
+        done.append(name)
+        return 7 * (name == failing)
+
+    assert (in_lanes(needs, work, 2), sorted(done)) == (0, list("abcd"))
+    done.clear()
+    assert (in_lanes(needs, partial(work, failing="c"), 2), sorted(done)) == (7, list("abc"))

@@ -92,7 +92,7 @@ def test_the_report_leads_with_the_finding_and_puts_likely_label_errors_first():
 def test_the_browser_filters_by_cause_and_shows_originals(tab):
     causes, page = load_suite(Path("run/suite")).manifest["cause"], tab("run/report/faults.html")
     page.locator("#cause").select_option(name := causes[0].split()[0])
-    shown = page.locator("#tests strong").all_text_contents()
+    shown = page.locator(".look span:not(.faint)").all_text_contents()
     assert shown == [cause for cause in causes if re.search(rf"\b{name} ", cause)]
     assert page.get_by_alt_text("The original").count() == len(shown) < len(causes)
 
@@ -151,9 +151,12 @@ def test_a_condition_that_was_an_object_is_asked_for_again():
 
 
 def test_retraining_keeps_the_faults_of_test_photos_back():
-    repair = fuzzgan.retrain("run", "w.safetensors", settings={"retrain.learning_rate": 0.01})
+    repair = fuzzgan.retrain(
+        "run", "w.safetensors", settings={"retrain.learning_rate": 0.01, "retrain.epochs": 2}
+    )
     assert repair.tests + repair.fresh_faults == len(load_suite(Path("run/suite")).tests)
     assert repair.before.fresh == 0 < repair.after.fresh
+    assert 0 < repair.trained_on < repair.tests
 
 
 def test_validation_images_alone_are_all_searched_and_judged_by_a_users_referee():

@@ -37,7 +37,14 @@ UNTOUCHED_BY_LAMBDA = {
     "download@mnist",
     *(
         f"{name}@mnist-smoke"
-        for name in ("prepare", "train_target", "calibrate", "warm_start", "baselines")
+        for name in (
+            "prepare",
+            "train_target",
+            "calibrate",
+            "warm_start",
+            "baselines",
+            "train_witnesses",
+        )
     ),
     *(f"train_judge@mnist-smoke-{name}" for name in ("referee", "auditor")),
     *(f"{name}@mnist-smoke-baselines" for name in ("inception_score", "retrain")),
@@ -82,6 +89,8 @@ def test_the_report_is_whole(finished):
         "### Figure 5",
         "### Figure 6",
         "### Retraining matrix",
+        "### Carry-over",
+        "| Unseen corruptions",
     ):
         assert heading in page
     assert re.search(r"\| Real images +\| 2\.52 +\| not run", page)
@@ -132,6 +141,7 @@ def test_the_study_from_the_first_click_to_the_table(project, tab):
     assert re.search(r"Raters +\| 30 +\| not run", (report / "README.md").read_text("utf-8"))
     key = json.loads(key.read_text())
     page = tab(report / "study.html")
+    page.on("dialog", lambda dialog: dialog.accept())
     for always_real in (False, True):
         origins = ["g" if generated and not always_real else "r" for generated in key["generated"]]
         rate(page, zip(origins, map(str, key["labels"]), strict=True))

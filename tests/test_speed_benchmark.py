@@ -56,3 +56,14 @@ def test_the_stopwatch_counts_a_pass_once_however_deep(target, monkeypatch):
         target.network(torch.rand(1, *target.shape, requires_grad=True)).sum().backward()
     target.network(torch.rand(1, *target.shape))
     assert watch.seconds == 2
+
+
+def test_a_heat_ranks_a_steady_pace_above_a_quick_start_that_runs_dry():
+    def projected(*found):
+        course = Course(Scorer(None, None, None, None, Radii(1, 1), 1))
+        course.marks = list(enumerate([0, *found]))
+        return course.projected(100)
+
+    assert projected(10, 20, 30, 40) == 10
+    assert projected(40, 50, 51, 52) == 52
+    assert projected(60, 60, 60, 60) == float("inf")

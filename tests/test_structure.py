@@ -25,6 +25,7 @@ ORDER = [
         "suites",
         "find",
         "scoring",
+        "repair",
         "checking/conditions",
         "checking/settings",
     ),

@@ -11,7 +11,7 @@ from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.images import Images
 from fuzzgan.paper.study.answers import read_answers
 from fuzzgan.paper.study.design import Key, draw_study
-from fuzzgan.paper.study.detector import DetectorSettings, detect
+from fuzzgan.paper.study.detector import DetectorSettings, detect, shifted
 from fuzzgan.paper.study.scores import crossed_share, score_raters
 from tests.making import stripes
 
@@ -137,13 +137,17 @@ def test_the_detector_finds_a_trace_and_invents_none(compute):
         width=8, epochs=8, batch_size=32, learning_rate=0.01, held_out_share=0.4
     )
     images = stripes(1000, (1, 12, 12), 3)
-    real, others, errors = images[:450], images[450:900], images.pixels[900:]
+    real, others = images[:450], images[450:900]
     traced = Images(others.pixels // 2, others.labels)
-    found = detect(real, traced, errors, settings, compute)
-    assert (found["trained_on"], found["held_out"], found["real_errors"]) == (540, 360, 100)
+    found = detect(real, traced, settings, compute)
+    assert (found["trained_on"], found["held_out"]) == (540, 360)
     assert found["accuracy"] > 0.95
-    assert found["control"] == pytest.approx(0.5, abs=0.05)
-    assert detect(real, others, errors, settings, compute)["accuracy"] == pytest.approx(
-        0.5, abs=0.1
-    )
-    assert detect(real, others[:3], errors, settings, compute) is None
+    assert detect(real, others, settings, compute)["accuracy"] == pytest.approx(0.5, abs=0.1)
+    assert detect(real, others[:3], settings, compute) is None
+
+
+def test_the_detectors_control_is_shifted_by_a_part_of_a_pixel():
+    dot = torch.zeros(1, 1, 4, 6, dtype=torch.uint8)
+    dot[..., 2, 2] = 100
+    moved = shifted(Images(dot, torch.zeros(1)), 0.4).pixels[0, 0]
+    assert moved[1:3, 1:3].tolist() == [[16, 24], [24, 36]]

@@ -21,7 +21,13 @@ SMALL = {
     "refereed": {"steps": 40, "edit": {"rounds": 3, "width": 8, "bounds": {"max_warp": 0.1}}},
     "coverage": {"range_images": 10},
     "fuzz": {"min_tests": 20, "max_tests": 20, "max_attempts": 1000},
-    "retrain": {"epochs": 10, "batch_size": 32, "learning_rate": 0.01, "repeats": 5},
+    "retrain": {
+        "epochs": 10,
+        "batch_size": 32,
+        "learning_rate": 0.01,
+        "repeats": 5,
+        "practice": {"reach": 0.3},
+    },
 }
 MODEL = "--model net.py:build --weights frail.safetensors"
 NORMALISED = "--mean 0.1 --std 0.2"

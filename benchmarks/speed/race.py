@@ -1,8 +1,9 @@
 """Time to a number of distinct, natural, confirmed faults, for our method and the baselines."""
 
+import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -13,13 +14,16 @@ from torch import Tensor
 
 from benchmarks.speed.subjects import job_of, steering
 from benchmarks.speed.timing import medians, shown, times
+from fuzzgan.classifiers.classifier import Classifier
 from fuzzgan.core.compute import Compute
 from fuzzgan.core.files import read_json
 from fuzzgan.core.settings import default_params
+from fuzzgan.coverage.neuron_coverage import NeuronCoverage
 from fuzzgan.coverage.tracker import FuzzSettings
 from fuzzgan.data.images import Images
 from fuzzgan.oracle.distances import NearDuplicates
 from fuzzgan.oracle.oracle import Panel
+from fuzzgan.oracle.originals import BoundsAlone
 from fuzzgan.paper.comparison import faults_among
 from fuzzgan.paper.params import check_params
 from fuzzgan.paper.report.results import SOURCES
@@ -27,11 +31,14 @@ from fuzzgan.params import BASES
 from fuzzgan.scoring.scorer import Scorer
 from fuzzgan.searches.baselines.baseline import Kit
 from fuzzgan.searches.baselines.registry import BASELINES
+from fuzzgan.searches.conditions.queries import Queries
+from fuzzgan.searches.conditions.search import ConditionSearch
 from fuzzgan.searches.search import Search, Seeds, usable_seeds
 from fuzzgan.steps.audit import TheScorer
 from fuzzgan.steps.fuzz import TheFuzzer
 from fuzzgan.steps.inputs import About, Data
 from fuzzgan.steps.job import Job, Setting
+from fuzzgan.steps.mend import Regimen, TheRegimen
 from fuzzgan.steps.models import Target
 from fuzzgan.steps.searches import TheEdit
 
@@ -39,8 +46,7 @@ HEADER = ("Method", "Setting", "Candidates", "Time", "Against ours", "Training p
 FOOLBOX = ("fgsm", "pgd_l2", "pgd_linf")
 STEPS = (2, 5)
 HEAT_SECONDS = 0.25
-SECOND_HEAT_SECONDS = 6
-HEAT_BATCH = 64
+SECOND_HEAT_SECONDS = 20
 MAX_SECONDS = 300
 
 
@@ -48,7 +54,8 @@ MAX_SECONDS = 300
 class Entrant:
     name: str
     setting: str
-    method: Search
+    # Afresh for each course, since a search may remember what it has tried.
+    method: Callable[[], Search]
 
 
 class Course:
@@ -60,6 +67,7 @@ class Course:
         self.found: list[Images] = []
         self.faults = self.candidates = 0
         self.seconds = inf
+        self.marks = [(0.0, 0)]
 
     def take(self, candidates: Images) -> None:
         faults, points = faults_among(
@@ -77,6 +85,13 @@ class Course:
         """Seconds for each fault, up to the last that it found."""
         return self.seconds / max(self.faults, 1)
 
+    def projected(self, faults: int) -> float:
+        """Seconds to so many, at the pace of its second half: a quick start may run dry."""
+        (then, before), (now, found) = self.marks[(len(self.marks) - 1) // 2], self.marks[-1]
+        if found >= faults:
+            return self.cost * faults
+        return now + (faults - found) * (now - then) / (found - before) if found > before else inf
+
     def run(self, method: Search, batch: int, faults: float, seconds: float) -> Self:
         """It gives up when a whole pass over its seeds has found nothing."""
         started, last_find, patience = time.perf_counter(), 0, inf
@@ -84,8 +99,10 @@ class Course:
             method.seeds.shuffle()
             patience = len(method.seeds.rows)
         while self.faults < faults and self.candidates - last_find < patience:
-            self.take(method.candidates(batch))
-            taken = time.perf_counter() - started
+            if not (candidates := method.candidates(batch)):
+                break
+            self.take(candidates)
+            self.marks.append((taken := time.perf_counter() - started, self.faults))
             if len(self.found[-1]):
                 last_find, self.seconds = self.candidates, taken
             if taken > seconds:
@@ -101,6 +118,22 @@ class _InPrecision(Search):
     def draw(self, starts: Tensor, neurons: Tensor, cells: Tensor | None) -> Tensor:
         with self.compute.autocast():
             return self.search.draw(starts, neurons, cells)
+
+
+class _ByConditions(ConditionSearch):
+    """Without its fair sample and shrinking, which find nothing. Its candidates have all failed."""
+
+    def __init__(self, target: Classifier, seeds: Seeds, regimen: Regimen) -> None:
+        settings = regimen.conditions.model_copy(update={"sample_per_photo": 0, "shrink": False})
+        queries = Queries(target, target, seeds.images, regimen.practice().moves)
+        criterion = NeuronCoverage(target.layer_sizes, 1)
+        super().__init__(
+            queries, seeds, criterion, BoundsAlone().can_judge, settings, 0, sys.maxsize
+        )
+
+    def candidates(self, count: int) -> Images:
+        starts = self.starts(count)
+        return self.propose(starts, starts) if len(starts) else self.seeds.images[:0]
 
 
 def _baselines(job: Job, scorer: Scorer, seeds: Seeds, compute: Compute) -> Iterator[Entrant]:
@@ -121,7 +154,7 @@ def _baselines(job: Job, scorer: Scorer, seeds: Seeds, compute: Compute) -> Iter
             stepwise = name not in ("affine", "fgsm")
             for strength in settings.strengths[name] * (stepwise or steps == STEPS[0]):
                 setting = f"{strength:g}, {steps} steps" if stepwise else f"{strength:g}"
-                yield Entrant(name, setting, _InPrecision(baseline.at(strength), compute))
+                yield Entrant(name, setting, partial(_InPrecision, baseline.at(strength), compute))
 
 
 def _leaders(ranked: list[Entrant], names: int, settings: int) -> list[Entrant]:
@@ -132,15 +165,18 @@ def _leaders(ranked: list[Entrant], names: int, settings: int) -> list[Entrant]:
     return [entrant for best in each for entrant in best]
 
 
-def _finalists(entrants: Iterable[Entrant], scorer: Scorer, faults: int) -> list[Entrant]:
-    """A short heat for all, and a longer one for the leaders."""
+def _finalists(
+    entrants: Iterable[Entrant], scorer: Scorer, faults: int, batch: int
+) -> list[Entrant]:
+    """A short heat for all. Then the leaders' best settings go the whole way, if time allows."""
 
     def ranked(field: Iterable[Entrant], seconds: float) -> list[Entrant]:
         return sorted(
-            field, key=lambda e: Course(scorer).run(e.method, HEAT_BATCH, faults, seconds).cost
+            field,
+            key=lambda e: Course(scorer).run(e.method(), batch, faults, seconds).projected(faults),
         )
 
-    leaders = _leaders(ranked(entrants, HEAT_SECONDS), names=3, settings=2)
+    leaders = _leaders(ranked(entrants, HEAT_SECONDS), names=3, settings=4)
     return _leaders(ranked(leaders, SECOND_HEAT_SECONDS), names=2, settings=1)
 
 
@@ -163,7 +199,9 @@ def race(run: Path | None, faults: int) -> tuple[list[list[str]], str]:
     compute = steering(scorer.target, fuzzer.compute)
 
     def final(entrant: Entrant) -> None:
-        courses[entrant.name].append(Course(scorer).run(entrant.method, batch, faults, MAX_SECONDS))
+        courses[entrant.name].append(
+            Course(scorer).run(entrant.method(), batch, faults, MAX_SECONDS)
+        )
 
     def filters_alone() -> None:
         course = Course(scorer)
@@ -172,9 +210,14 @@ def race(run: Path | None, faults: int) -> tuple[list[list[str]], str]:
             course.take(found[start : start + batch])
 
     with fuzzer.compute.seeded():
-        Course(scorer).run(ours, HEAT_BATCH, 1, 0)  # What is set up on first use is not timed.
-        others = _finalists(_baselines(job, scorer, pool, compute), scorer, faults)
-        entrants = [Entrant("refereed", "", ours), *others]
+        Course(scorer).run(ours, batch, 1, 0)  # What is set up on first use is not timed.
+        others = _finalists(_baselines(job, scorer, pool, compute), scorer, faults, batch)
+        named = partial(_ByConditions, scorer.target, pool, job.get(TheRegimen))
+        entrants = [
+            Entrant("refereed", "", lambda: ours),
+            *others,
+            Entrant("conditions", "default", named),
+        ]
         taken = medians({e.name: partial(final, e) for e in entrants} | {"floor": filters_alone})
     middle = {k: sorted(each, key=lambda c: c.cost)[len(each) // 2] for k, each in courses.items()}
     training, our_cost = _spent(job, "warm_start", "train_refereed"), middle["refereed"].cost
@@ -186,7 +229,12 @@ def race(run: Path | None, faults: int) -> tuple[list[list[str]], str]:
         if course.faults < faults:
             time_taken = f"only {course.faults:,}, in {shown(course.seconds)}"
             against = [f"{against[0]}, for those", ""]
-        described = [SOURCES[entrant.name], entrant.setting, f"{course.candidates:,}", time_taken]
+        described = [
+            SOURCES.get(entrant.name, "Named conditions"),
+            entrant.setting,
+            f"{course.candidates:,}",
+            time_taken,
+        ]
         rows.append([*described, *(against if entrant.setting else ["", ""])])
     floor = taken["floor"] / max(courses["refereed"][0].faults, 1)
     rows.append(["The filters alone", "", "", shown(floor * faults), times(floor / our_cost), ""])

@@ -1,33 +1,39 @@
-"""Retrain a run's target on a suite, and score it on faults that it has not seen."""
+"""Repair a run's model, and score it on what it has not seen."""
 
-from collections.abc import Callable
-from copy import deepcopy
+import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from fuzzgan.api.arguments import Place, Places, Settings, entry_point, paths
+from fuzzgan.api.arguments import Conditions, Place, Places, Settings, entry_point, paths
 from fuzzgan.api.opening import is_by_conditions, of_one_model, opened
+from fuzzgan.checking.conditions import tried_on
 from fuzzgan.classifiers.loading import ModelObject
 from fuzzgan.classifiers.opaque import require_insides
+from fuzzgan.core.compute import Compute
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.files import remove_scratch, require_writable, write_new
 from fuzzgan.coverage.tracker import FuzzSettings, Tracker
 from fuzzgan.data.images import Dataset, Images
 from fuzzgan.find import find
+from fuzzgan.repair.judging import Errors, Unseen
+from fuzzgan.report.repair_table import repair_finding
 from fuzzgan.scoring.samples import SampleSettings
 from fuzzgan.steps.fuzz import TheFuzzer
 from fuzzgan.steps.inputs import Data, Inspected
-from fuzzgan.steps.job import Setting, Step
+from fuzzgan.steps.job import Job, Step
 from fuzzgan.steps.judges import TheAuditor
-from fuzzgan.steps.machine import Computing
+from fuzzgan.steps.machine import Machine, code_digest, digest_of
+from fuzzgan.steps.mend import TheRegimen, workshop
 from fuzzgan.steps.models import Target
 from fuzzgan.steps.searches import TheEdit
 from fuzzgan.suites.review import load_reviewed
 from fuzzgan.suites.suite import Suite
-from fuzzgan.training.classifier import RetrainSettings, accuracy, retrained
+from fuzzgan.training.classifier import accuracy
 
 # Attempts for each fresh fault wanted.
 MAX_ATTEMPTS_EACH = 4
@@ -44,12 +50,23 @@ class Accuracies:
 
 @dataclass(frozen=True)
 class Repair:
-    """The `control` was retrained in the same way, without the suite.
+    """Unless it is `improved`, the `weights` are the original ones.
 
-    `left_out` counts the tests that were marked as wrongly labelled.
+    `unseen` has the errors on test images that no search or training used. The `control` trained
+    for as long, on the training images as they are. `blend` is the share of the way to the trained
+    weights that validation chose. Of the suite's `tests`, so many were `trained_on`. `left_out`
+    counts those that were marked as wrongly labelled.
     """
 
+    finding: str
+    improved: bool
+    unseen: Unseen
     weights: Path
+    blend: float
+    seconds: float
+    control_seconds: float
+    notes: list[str]
+    trained_on: int
     tests: int
     left_out: int
     clean_images: int
@@ -60,72 +77,54 @@ class Repair:
     device: str
 
 
-@dataclass(frozen=True)
-class _Lesson:
-    """What to train on, and `fresh` faults of the original model that nothing is trained on."""
-
-    data: Dataset
-    tests: Images
-    fresh: Images
-
-
-def _with_new_faults(
-    suite: Suite,
+def _new_faults(
     fuzz: FuzzSettings,
     samples: SampleSettings,
     fuzzer: TheFuzzer,
     edit: TheEdit,
     auditor: TheAuditor,
-) -> _Lesson:
+) -> Images:
     """Edits of the test split, or new noise: nothing that the suite was made from."""
     search = edit.search(fuzzer.criterion, "test")
     limits = fuzz.of_size(samples.tests, MAX_ATTEMPTS_EACH * samples.tests)
     with fuzzer.compute.seeded():
-        fresh = find(search, fuzzer.panel(auditor), Tracker(fuzzer.criterion, limits)).tests
-    return _Lesson(fuzzer.data, suite.tests, fresh)
+        return find(search, fuzzer.panel(auditor), Tracker(fuzzer.criterion, limits)).tests
 
 
-def _with_faults_kept_back(suite: Suite, data: Data, inspected: Inspected) -> _Lesson:
-    """The test split was searched too. Its faults are the fresh ones, so that it stays a test."""
-    if not inspected["labelled"]:
-        raise FuzzGANError("This run's images have no labels, so there is nothing to retrain on.")
-    tested = set(data.names["test"])
-    is_fresh = torch.tensor([source in tested for source in suite.sources])
-    if is_fresh.all() or not data.test:
-        raise FuzzGANError("The run has too few photos to train on some faults and test on others.")
-    data = replace(data, train=data.train or data.validation)
-    return _Lesson(data, suite.tests[~is_fresh], suite.tests[is_fresh])
+def _made_from(suite: Suite, names: Sequence[str]) -> Tensor:
+    known = set(names)
+    return torch.tensor([source in known for source in suite.sources], dtype=torch.bool)
 
 
-def _repair(
-    out: Path,
-    lesson: _Lesson,
-    left_out: int,
-    settings: RetrainSettings,
-    target: Target,
-    compute: Computing,
-) -> Repair:
-    data, tests, fresh = lesson.data, lesson.tests, lesson.fresh
-    with torch.enable_grad():
-        if (
-            not deepcopy(target.network)
-            .requires_grad_()(tests[:2].on(target.device)[0])
-            .requires_grad
-        ):
-            raise FuzzGANError("The model gives no gradients, so it cannot be retrained here.")
+def dealt(data: Dataset, suite: Suite) -> tuple[Dataset, Images]:
+    """The splits of a repair, and the tests that it may train on.
 
-    def score(network: nn.Module) -> Accuracies:
-        clean, seen = (accuracy(network, images).item() for images in (data.test, tests))
-        return Accuracies(clean, seen, accuracy(network, fresh).item() if fresh else None)
+    An image that chooses or judges the weights is never trained on, and nor is a test made from
+    it. So a suite that was made from validation images costs some of those.
+    """
+    names, validation = data.names.get("validation", []), data.validation
+    if not data.train or _made_from(suite, names).any():
+        turns = validation.labels.argsort(stable=True).argsort()  # Each class is dealt evenly.
+        chooses = turns % (2 if data.train else 4) == 1
+        names = list(compress(names, chooses.tolist()))
+        data = replace(
+            data, train=data.train or validation[~chooses], validation=validation[chooses]
+        )
+    if not (len(data.train) > 1 and data.validation and data.test):
+        raise FuzzGANError("The run has too few images to train on some and test on others.")
+    return data, suite.tests[~_made_from(suite, [*names, *data.names.get("test", [])])]
 
-    control = score(retrained("control", target, data, tests[:0], settings, compute)[0])
-    network, _ = retrained("retrain", target, data, tests, settings, compute)
-    before, after = score(target.network), score(network)
-    # Last of all: once the file is there, the same command is refused.
-    write_new(out, target.weights_file(network))
-    remove_scratch(out)
-    counts = len(tests), left_out, len(data.test), len(fresh)
-    return Repair(out, *counts, before, control, after, str(compute.device))
+
+def _accuracies(network: nn.Module, clean: Errors, *faults: Images) -> Accuracies:
+    suite, fresh = (accuracy(network, each).item() if each else None for each in faults)
+    return Accuracies(1 - clean.share, suite or 0, fresh)
+
+
+def _resuming(job: Job, out: Path, *inputs: object) -> Compute:
+    """The state lies beside `out`, since the run may be read-only. It serves only these inputs."""
+    machine: Compute = job.get(Machine).stream("retrain")
+    key = digest_of(*inputs, job.general, code_digest(), torch.get_num_threads(), torch.__version__)
+    return replace(machine, checkpoint=out.with_name(f".{out.name}.resume") / f"{key[:20]}.pt")
 
 
 @entry_point
@@ -135,34 +134,69 @@ def retrain(
     *,
     suite: Place | None = None,
     wrong_labels: Places = (),
+    conditions: Conditions = (),
     model: ModelObject | str | None = None,
     referee: ModelObject | str | None = None,
     settings: Settings = None,
 ) -> Repair:
-    """Retrain a copy of a run's model on its suite, or on `suite`. The weights go to `out`.
+    """Repair a copy of a run's model, and write the weights to `out`. Called again, it resumes.
 
-    Tests with wrong labels are left out, as for `replay`.
+    It trains on what a search of the training images finds, and on the run's suite or `suite`.
+    Tests with wrong labels are left out, as for `replay`. Give your own `conditions` again if they
+    were objects.
     """
-    if Path(out).suffix != ".safetensors" or Path(out).exists(follow_symlinks=False):
+    if (out := Path(out)).suffix != ".safetensors" or out.exists(follow_symlinks=False):
         raise FuzzGANError(f"{out} should be a new file whose name ends in .safetensors.")
-    require_writable(Path(out))
-    job = of_one_model(opened(run, model, referee, settings, "retrain"))
-    require_insides(
-        getattr(network := job.get(Target).network, "model", network), "Retraining", "weights"
+    require_writable(out)
+    job = opened(run, model, referee, settings, "retrain", "conditions", conditions=conditions)
+    target, inspected, data = map(of_one_model(job).get, (Target, Inspected, Data))
+    require_insides(getattr(target.network, "model", target.network), "Retraining", "weights")
+    if not inspected.get("labelled", True):
+        raise FuzzGANError("This run's images have no labels, so there is nothing to retrain on.")
+    known, left_out = load_reviewed(Path(suite or job.folders.suite), paths(wrong_labels))
+    if not known.tests:
+        raise FuzzGANError(f"The suite in {known.folder} has no tests to retrain on.")
+    if (known.summary["classes"], tuple(known.summary["image_shape"])) != (
+        data.classes,
+        data.shape,
+    ):
+        raise FuzzGANError(f"The suite in {known.folder} has other classes or images than the run.")
+
+    regimen, is_fresh = job.get(TheRegimen), _made_from(known, data.names.get("test", []))
+    tests, fresh = known.tests[~is_fresh], known.tests[is_fresh]
+    if not is_by_conditions(job):
+        fresh = replace(job, step=Step("fresh", _new_faults, "refereed")).call(_new_faults)
+    data, taught = dealt(data, known)
+    changes = tried_on(regimen.practice().moves, data.test.pixels[0])
+    images = (each.digest() for each in (taught, data.validation, data.test))
+    compute = _resuming(
+        job, out, regimen.settings, regimen.conditions, changes, target.fingerprint(), *images
     )
-    tests, left_out = load_reviewed(Path(suite or job.folders.suite), paths(wrong_labels))
-    if not tests.tests:
-        raise FuzzGANError(f"The suite in {tests.folder} has no tests to retrain on.")
-    job = replace(job, step=Step("fresh", _repair, "refereed"))
-    chosen, data, summary = (
-        Setting("retrain", RetrainSettings).value(job),
-        job.get(Data),
-        tests.summary,
+    mended = workshop(regimen, inspected, data, target, compute).mend(taught)
+
+    clean = mended.unseen.clean
+    result = Repair(
+        finding=repair_finding(mended.unseen, mended.blend > 0),
+        improved=mended.blend > 0,
+        unseen=mended.unseen,
+        weights=out,
+        blend=mended.blend,
+        seconds=round(mended.tuned.seconds, 1),
+        control_seconds=round(mended.control.seconds, 1),
+        notes=mended.notes,
+        trained_on=len(taught),
+        tests=len(tests),
+        left_out=len(left_out),
+        clean_images=len(data.test),
+        fresh_faults=len(fresh),
+        before=_accuracies(target.network, clean.before, tests, fresh),
+        control=_accuracies(mended.control.network, clean.control, tests, fresh),
+        after=_accuracies(mended.network, clean.after, tests, fresh),
+        device=str(compute.device),
     )
-    if (summary["classes"], tuple(summary["image_shape"])) != (data.classes, data.shape):
-        raise FuzzGANError(f"The suite in {tests.folder} has other classes or images than the run.")
-    teach: Callable[..., _Lesson] = (
-        _with_faults_kept_back if is_by_conditions(job) else _with_new_faults
-    )
-    lesson = job.call(teach, suite=tests)
-    return job.call(_repair, out=Path(out), lesson=lesson, left_out=len(left_out), settings=chosen)
+    # Last of all: once the file is there, the same command is refused.
+    write_new(out, target.weights_file(mended.network))
+    remove_scratch(out)
+    assert compute.checkpoint
+    shutil.rmtree(compute.checkpoint.parent, ignore_errors=True)
+    return result

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -105,3 +106,9 @@ def tried_on(moves: Sequence[Move], pixels: Tensor) -> str:
             )
         digest.update(once)
     return digest.hexdigest()
+
+
+def scaled_bounds(recipe: str, bounds: dict[str, Any], scale: float) -> dict[str, Any]:
+    """Those in pixels, for images of `scale` times the usual side."""
+    names = (each.name for each in DOMAINS[recipe].conditions if each.unit == "px")
+    return {name: np.round(scale * np.array(bounds.get(name) or 0), 1).tolist() for name in names}

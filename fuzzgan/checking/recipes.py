@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any
 
-import numpy as np
-
-from fuzzgan.checking.conditions import DOMAINS
+from fuzzgan.checking.conditions import scaled_bounds
 from fuzzgan.checking.examination import Examination
 from fuzzgan.checking.settings import Policy, Recipe, RuleSettings, Start
 from fuzzgan.core.compute import batch_size_for
@@ -98,9 +96,8 @@ def make_plan(
     }
     if found.search == "conditions":  # Its budget follows the number of photos.
         sized |= {"fuzz.min_tests": 0, "fuzz.max_tests": UNLIMITED, "fuzz.max_attempts": UNLIMITED}
-    scale, bounds = min(sides) / limits.bound_sides[recipe], sections["conditions"]["bounds"]
-    for name in (each.name for each in DOMAINS[recipe].conditions if each.unit == "px"):
-        bounds[name] = np.round(scale * np.array(bounds.get(name) or 0), 1).tolist()
+    bounds = sections["conditions"]["bounds"]
+    bounds |= scaled_bounds(recipe, bounds, min(sides) / limits.bound_sides[recipe])
     if recipe == "photos" and is_grey(found.sample.pixels):
         bounds |= {"warmth": None, "saturation": None}
     sections = changed(changed(sections, _scaled(sections, effort, limits.floors) | sized), changes)

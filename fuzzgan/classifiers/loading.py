@@ -65,6 +65,16 @@ def _build(request: Request) -> nn.Module:
     )
 
 
+FROZEN = "fuzzgan_frozen"
+
+
+def frozen_by_owner(network: nn.Module) -> list[nn.Parameter]:
+    """What a user's code had frozen. A model that was frozen whole was only made ready to run."""
+    model = getattr(network, "model", network)
+    weights, names = dict(model.named_parameters()), vars(model).get(FROZEN, set())
+    return [weights[name] for name in names & weights.keys()] if weights.keys() - names else []
+
+
 def _copy(model: nn.Module) -> nn.Module:
     """Tensors that are part of a graph, as weight normalisation leaves them, refuse deepcopy."""
     kept = (value for module in model.modules() for value in vars(module).values())
@@ -135,5 +145,6 @@ def load_model(
                     f"The weights are those under {key!r} in {weights.name}. It also holds "
                     f"{some(found.others)}: choose with --weights-key."
                 )
-        model.eval()
+        frozen = {name for name, weight in model.named_parameters() if not weight.requires_grad}
+        vars(model.eval())[FROZEN] = frozen
         return Loaded(model.requires_grad_(False), key, notes)

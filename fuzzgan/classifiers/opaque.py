@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from fuzzgan.classifiers.published import Published, publish
 from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.data.images import to_pixels
 
 UNLIMITED = 1 << 30
 # Relative to the largest score. Float32 sums move less than this with the batch size.
@@ -83,10 +84,6 @@ class Opaque(nn.Module):
         return next(iter(scores.values())) if len(scores) == 1 else scores
 
 
-def as_bytes(images: Tensor) -> Tensor:
-    return (images * 255).round_().clamp_(0, 255).to(torch.uint8)
-
-
 def from_graph(
     call: Callable[[Tensor], Any],
     identity: bytes,
@@ -109,7 +106,7 @@ def from_graph(
     channels, height, width = [sides[2], *sides[:2]] if is_last else [1, *sides][-3:]
 
     def run(images: Tensor) -> Any:
-        images = as_bytes(images) if dtype == torch.uint8 else images.to(dtype)
+        images = to_pixels(images) if dtype == torch.uint8 else images.to(dtype)
         images = images.permute(0, 2, 3, 1) if is_last else images
         return call((images[:, 0] if len(sides) == 2 else images).contiguous())
 

@@ -143,9 +143,8 @@ def _coverage(o: Namespace) -> fuzzgan.Coverage:
 
 def _retrain(o: Namespace) -> fuzzgan.Repair:
     code = {"model": o.model, "referee": o.referee}
-    return fuzzgan.retrain(
-        o.run, o.out, suite=o.suite, wrong_labels=o.wrong_labels, settings=_settings(o), **code
-    )
+    lessons = {"suite": o.suite, "wrong_labels": o.wrong_labels, "conditions": o.conditions or ()}
+    return fuzzgan.retrain(o.run, o.out, settings=_settings(o), **lessons, **code)
 
 
 COMMANDS: dict[str, Callable[[Namespace], Any]] = {

@@ -192,9 +192,10 @@ def build_parser() -> ArgumentParser:
     coverage.add_argument("--criteria", nargs="+", metavar="NAME", help="default: all six")
     _model(coverage)
 
-    retrain = command("retrain", "Retrain a copy of a run's model on its suite.")
+    retrain = command("retrain", "Repair a copy of a run's model, and judge it on unseen images.")
     _finished_run(retrain)
     retrain.add_argument("--out", required=True, metavar="FILE", help="a new .safetensors file")
     retrain.add_argument("--suite", help="in place of the run's own")
+    _conditions(retrain)
     _reviewed(retrain)
     return parser

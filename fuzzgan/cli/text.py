@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import singledispatch
-from textwrap import wrap
+from textwrap import fill, wrap
 
 from tabulate import tabulate
 
 import fuzzgan
 from fuzzgan.core.errors import some
 from fuzzgan.report.markdown import covered, percent
+from fuzzgan.report.repair_table import HEADER, repair_rows
 
 STARTS = {"generated": "generated images", "real": "real, held-out images"}
 ORACLES = {
@@ -167,7 +168,7 @@ def _repair(result: fuzzgan.Repair) -> str:
     models = {"Before": result.before, "Control, without the suite": result.control}
     rows: list[tuple[str, ...]] = [
         (name, percent(score.clean), percent(score.suite), percent(score.fresh))
-        for name, score in (models | {"Retrained": result.after}).items()
+        for name, score in (models | {"After": result.after}).items()
     ]
     header = (
         "Right on",
@@ -175,5 +176,14 @@ def _repair(result: fuzzgan.Repair) -> str:
         f"the suite's {result.tests:,}",
         f"{result.fresh_faults:,} fresh faults",
     )
-    lines = [_table(rows, header), *_left_out(result.left_out), f"Weights: {result.weights}"]
+    lines = [
+        fill(result.finding, 100),
+        f"\n{_table(repair_rows(result.unseen), HEADER)}\n",
+        f"Training took {result.seconds:,.0f} s, and the control {result.control_seconds:,.0f} s. "
+        f"Of the suite's tests, {result.trained_on:,} were trained on.",
+        f"\n{_table(rows, header)}\n",
+        *_left_out(result.left_out),
+        *_remarks(result.notes),
+        f"Weights: {result.weights}{'' if result.improved else ' (the original ones)'}",
+    ]
     return "\n".join(lines)

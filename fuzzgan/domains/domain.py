@@ -32,6 +32,10 @@ class Domain:
     vary: Callable[[Tensor, float], Tensor]
     spoilers: Sequence[Callable[[Tensor, Tensor], Tensor]]
     conditions: Sequence[Condition]
+    # For a repair: changes that no condition names,
+    wear: Callable[[Tensor], Tensor] = lambda images: images
+    # and all conditions at once on a batch, from each one's strengths, where Pillow is too slow.
+    in_bulk: Callable[..., Tensor] | None = None
 
     def spoil(self, images: Tensor, labels: Tensor) -> Tensor:
         """One image of no class for each input, made from it and from one of another class."""

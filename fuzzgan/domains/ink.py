@@ -190,4 +190,31 @@ CONDITIONS = (
 )
 
 
-INK = Domain(Strokes, vary, SPOILERS, CONDITIONS)
+def in_bulk(
+    images: Tensor,
+    stroke: Tensor,
+    slant: Tensor,
+    turn: Tensor,
+    size: Tensor,
+    shift: Tensor,
+    lift: Tensor,
+) -> Tensor:
+    """Close to CONDITIONS, with one resampling. Each strength is (N, 1, 1, 1)."""
+    outwards = (0.5 - images[:, :, :1].mean((1, 2, 3), keepdim=True)).sign() * edges(images)
+    moved = torch.cat([-shift, lift], 1) / 50
+    flow = affine_flow(images, -turn.deg2rad(), 1 + size / 100, slant.deg2rad().tan(), moved)
+    return warp((images + stroke * outwards).clamp(0, 1), flow)
+
+
+def wear(images: Tensor) -> Tensor:
+    """Another pen, paper or scanner: softer, fainter, greyer or grainier."""
+    images = sometimes(0.25, blur(images), images)
+    fade = uniform(images, 0, 0.25) * (random_field(images, 1, 5) + 1)
+    images = sometimes(0.5, images * (1 - fade), images)
+    greyed = torch.lerp(images, uniform(images, 0, 1), uniform(images, 0, 0.7))
+    images = sometimes(0.6, greyed, images)
+    grain = uniform(images, 0, 0.25) * torch.randn_like(images)
+    return sometimes(0.6, images + grain, images).clamp(0, 1)
+
+
+INK = Domain(Strokes, vary, SPOILERS, CONDITIONS, wear, in_bulk)

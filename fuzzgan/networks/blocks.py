@@ -3,6 +3,7 @@
 from math import ceil
 
 from torch import Tensor, nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from fuzzgan.data.images import Shape
 
@@ -18,6 +19,14 @@ def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> 
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     )
+
+
+def folded[M: nn.Module](network: M) -> M:
+    """A frozen network, with each `convolution`'s norm worked into its weights, which is faster."""
+    for block in list(network.modules()):
+        if type(block) is nn.Sequential and [*map(type, block)][:2] == [nn.Conv2d, nn.BatchNorm2d]:
+            block[0], block[1] = fuse_conv_bn_eval(block[0], block[1]), nn.Identity()  # type: ignore[type-var,arg-type]
+    return network.requires_grad_(False)
 
 
 class Standardise(nn.Module):

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
+from fuzzgan.networks.peers import Peer
 from fuzzgan.networks.weights import load_network
 from fuzzgan.paper.method import PaperGenerator
 from fuzzgan.scoring.samples import Samples, load_samples
@@ -52,3 +53,12 @@ BothSuites = Annotated[dict[str, Suite], Load(_suites)]
 AllSources = Annotated[dict[str, Samples], Load(_sources)]
 GroupsSources = Annotated[dict[str, Samples], Load(_group, fresh=True)]
 SnapshotsFile = Annotated[Path, File("snapshots.safetensors")]
+
+
+def _witnesses(
+    folder: Annotated[Path, File("weights/witnesses")], machine: Machine
+) -> dict[str, Peer]:
+    return {path.stem: load_network(Peer, path, machine) for path in folder.glob("*.safetensors")}
+
+
+Witnesses = Annotated[dict[str, Peer], Load(_witnesses)]

@@ -11,12 +11,14 @@ from fuzzgan.paper.comparison import SeedSettings
 from fuzzgan.paper.enhancement import EnhancementSettings
 from fuzzgan.paper.inception import InceptionSettings
 from fuzzgan.paper.method import PaperSettings
-from fuzzgan.paper.retraining import RepairSettings
+from fuzzgan.paper.retraining import ClosedLoopSettings, RepairSettings
 from fuzzgan.paper.study.design import StudySettings
 from fuzzgan.paper.study.detector import DetectorSettings
 from fuzzgan.params import BuiltIn, built_in, own_subjects
 from fuzzgan.searches.baselines.baseline import BaselineSettings
 from fuzzgan.searches.baselines.registry import BASELINES
+from fuzzgan.training.classifier import RetrainSettings
+from fuzzgan.training.peers import PeerSettings
 
 
 class Experiment(BuiltIn):
@@ -29,7 +31,10 @@ class Experiment(BuiltIn):
     detector: DetectorSettings
     inception_score: InceptionSettings
     enhancement: EnhancementSettings
+    retrain: RetrainSettings
     repair: RepairSettings
+    closed_loop: ClosedLoopSettings
+    witnesses: PeerSettings
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:

@@ -4,7 +4,7 @@ from typing import Any
 
 from torch import nn
 
-from fuzzgan.core.settings import Count, Section
+from fuzzgan.core.settings import Count, Positive, Section
 from fuzzgan.data.images import Dataset, Images
 from fuzzgan.training.classifier import accuracy
 
@@ -30,3 +30,7 @@ def score_repair(
         },
         "mixed": {name: accuracy(network, t + real).item() for name, t in tests.items()},
     }
+
+
+class ClosedLoopSettings(Section):
+    control_steps: Positive

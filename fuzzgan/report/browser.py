@@ -1,6 +1,7 @@
 """The fault browser: one page for a suite."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,14 @@ from fuzzgan.suites.suite import Suite
 FAULTS_PAGE = "faults.html"
 # Of PNG files. A page with more would open slowly, so it shows the suite's own files.
 MAX_INLINE_BYTES = 30_000_000
+MEANINGS = {
+    "nc": "It counts as covered once some test makes it one of the stronger in its layer.",
+    "kmnc": "Its usual range is cut into sections, each covered once some test falls in it.",
+    "nbc": "It is covered once tests have pushed it past both ends of its usual range.",
+    "snac": "It is covered once some test pushes it above its usual range.",
+    "tknc": "It is covered once some test makes it lead its layer.",
+    "nlc": "Coverage here is no share: it grows as the tests make neurons vary together.",
+}
 
 
 def _pictures(suite: Suite, folder: Path, originals: Sequence[Tensor]) -> dict[str, Any]:
@@ -34,6 +43,25 @@ def _pictures(suite: Suite, folder: Path, originals: Sequence[Tensor]) -> dict[s
     }
 
 
+def _judges(suite: Suite) -> str:
+    """Who has read the tests."""
+    if "oracle" in suite.summary:
+        return "none" if suite.summary["oracle"] == "none" else "oracle"
+    return "panel" if all(suite.manifest["auditor_confidence"]) else "referee"
+
+
+def _finding(suite: Suite) -> str:
+    if not suite.tests:
+        return "The search found no image that the model gets wrong."
+    origin = "a real image, slightly changed" if any(suite.sources) else "drawn by a generator"
+    pairs = Counter(zip(suite.manifest["label"], suite.manifest["predicted"], strict=True))
+    (label, answer), tests = pairs.most_common(1)[0]
+    return (
+        f"The model gets every image here wrong: {len(suite.tests):,} in all. "
+        f"Each is {origin}. Most often it takes “{label}” for “{answer}” ({tests:,})."
+    )
+
+
 def write_faults_page(
     model: str, suite: Suite, folder: Path, originals: Sequence[Tensor] = (), headline: str = ""
 ) -> None:
@@ -42,7 +70,7 @@ def write_faults_page(
         judge: [round(float(cell), 4) if cell else None for cell in manifest[f"{judge}_confidence"]]
         for judge in ("target", "referee", "auditor")
     }
-    about = ("id", "classes", "criterion", "coverage", "image_shape", "problems")
+    about = ("id", "classes", "coverage", "uncovered", "image_shape", "problems")
     data = {
         **{key: summary[key] for key in (*about, "layers", "layer_sizes", "layer_coverage")},
         **{column: manifest[column] for column in ("file", "neuron", "source", "cause")},
@@ -50,8 +78,12 @@ def write_faults_page(
         "label": suite.tests.labels.tolist(),
         "predicted": suite.predicted.tolist(),
         "is_share": CRITERIA[summary["criterion"]].is_share,
+        "counts_neurons": summary["criterion"] in ("nc", "snac", "tknc"),
+        "criterion": MEANINGS.get(summary["criterion"], ""),
+        "judges": _judges(suite),
+        "is_comparison": "old" in summary,
         "list_name": LIST_NAME,
         **_pictures(suite, folder, originals),
-        "headline": headline,
+        "headline": headline or _finding(suite),
     }
     write_page("faults", f"Faults of {model}", data, folder / FAULTS_PAGE)

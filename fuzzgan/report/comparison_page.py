@@ -67,7 +67,10 @@ def _intervals(parts: list[Difference]) -> Figure:
         axes.plot([100 * end for end in part.interval], [place] * 2, color=colour)
         axes.plot(100 * (part.new - part.old), place, "o", color=colour)
     axes.axvline(0, color="black", linewidth=0.8)
-    axes.set_yticks(range(len(parts)), [part.name for part in parts], parse_math=False)
+    axes.set_yticks([])
+    for place, part in enumerate(parts):  # Not ticks, whose text is set anew as they are drawn.
+        beside = {"xycoords": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
+        axes.annotate(part.name, (-0.02, place), parse_math=False, **beside)  # type: ignore[arg-type]
     axes.set(xlabel="Accuracy of the new model less the old one's, in points")
     axes.set_ylim(len(parts) - 0.5, -0.5)
     axes.grid(alpha=0.25, axis="x")

@@ -69,7 +69,9 @@ def write_run_report(results: RunResults, folder: Path) -> None:
         write_records(
             folder / "copies.csv", results.target["copies"], ("image", "same_as", "reason")
         )
-    write_faults_page(results.target["name"], results.suite, folder)
+    write_faults_page(
+        results.target["name"], suite, folder, [] if originals is None else [*originals]
+    )
     write_json(folder / "metrics.json", results.metrics())
     write_bytes(folder / "README.md", render("run.md.jinja", r=results, shown=CONFUSIONS))
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from torch import Tensor
 
 from fuzzgan.core.files import atomic
+from fuzzgan.report.fonts import find_fonts, width_of
 from fuzzgan.suites.suite import Suite
 
 DOTS_PER_INCH = 100
@@ -30,12 +31,14 @@ Row = tuple[str, Tensor, list[str]]
 def sheet(rows: list[Row]) -> Figure:
     columns = max([1, *(len(pixels) for _, pixels, _ in rows)])
     cell = max([CELL_INCHES, *(INCHES_PER_PIXEL * pixels.shape[3] for _, pixels, _ in rows)])
-    widest = max([0, *(len(line) for *_, texts in rows for t in texts for line in t.split("\n"))])
+    widest = max(
+        [0, *(width_of(line) for *_, texts in rows for t in texts for line in t.split("\n"))]
+    )
     cell = min(max(cell, INCHES_PER_LETTER * widest), MAX_CELL_INCHES)
     type_scale = CELL_INCHES / cell
     lines = [max([0, *(text.count("\n") + 1 for text in captions)]) for _, _, captions in rows]
     tops = [0, *accumulate(1.08 + 0.3 * type_scale * count for count in lines or [0])]
-    longest = max([0, *(len(line) for title, _, _ in rows for line in title.split("\n"))])
+    longest = max([0, *(width_of(line) for title, _, _ in rows for line in title.split("\n"))])
     margin = 0.15 * type_scale * longest + 0.2
     width, height = margin + 1.08 * columns, tops[-1] + 0.1
     figure = Figure((cell * width, cell * height))
@@ -64,12 +67,14 @@ def sheet(rows: list[Row]) -> Figure:
 
 def shortened(name: str) -> str:
     name = " ".join(name.encode(errors="replace").decode().split())
-    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 1]}…"
+    if width_of(name) <= MAX_NAME:
+        return name
+    return next(f"{name[:n]}…" for n in range(MAX_NAME, 0, -1) if width_of(name[:n]) < MAX_NAME)
 
 
 def arrow(intended: str, predicted: str) -> str:
     intended, predicted = map(shortened, (intended, predicted))
-    gap = " " if len(intended + predicted) + 3 <= MAX_CAPTION else "\n"
+    gap = " " if width_of(intended + predicted) + 3 <= MAX_CAPTION else "\n"
     return f"{intended}{gap}→ {predicted}"
 
 
@@ -100,5 +105,6 @@ def confusions_sheet(
 
 
 def save_figure(figure: Figure, path: Path) -> None:
+    find_fonts(figure)
     with atomic(path) as scratch:
         figure.savefig(scratch, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})

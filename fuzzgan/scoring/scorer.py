@@ -1,13 +1,15 @@
 """Errors, confirmed faults, and how distinct and natural those are."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from torch import Tensor
+from torch import Tensor, nn
 
 from fuzzgan.classifiers.classifier import Classifier
+from fuzzgan.classifiers.white_box import predict
 from fuzzgan.core.shares import share, wilson_interval
 from fuzzgan.coverage.neuron_coverage import NeuronCoverage
 from fuzzgan.coverage.registry import measure
@@ -73,6 +75,14 @@ class Scorer:
             "auditor_reads": share(read == tests.labels),
             "covered": int(criterion.covered.sum()),
         }
+
+    def carry_over(self, tests: Images, others: Mapping[str, nn.Module]) -> dict[str, Any]:
+        """Of the tests that are confirmed faults, the share that each other model gets wrong."""
+        faults = tests[self.verdicts(tests)[1]]
+        failed = {
+            n: share(predict(others[n], faults.pixels) != faults.labels) for n in sorted(others)
+        }
+        return {"faults": len(faults), "failed": failed}
 
     def confusions(self, tests: Images) -> dict[str, Any]:
         """The confirmed faults' rows by (intended, predicted), commonest first."""

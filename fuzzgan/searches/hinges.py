@@ -4,23 +4,17 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from fuzzgan.classifiers.classifier import Observation
-
-
-def margin(logits: Tensor, classes: Tensor) -> Tensor:
-    """How far each image's class leads the best of the others."""
-    others = logits.scatter(1, classes[:, None], -torch.inf)
-    return logits.gather(1, classes[:, None])[:, 0] - others.amax(1)
+from fuzzgan.classifiers.classifier import Observation, leads
 
 
 def error_hinge(target_logits: Tensor, classes: Tensor, goal: float) -> Tensor:
     """Zero once the target is wrong by `goal`. Unlike Equation 6, it then asks for no more."""
-    return F.relu(margin(target_logits, classes) + goal)
+    return F.relu(leads(target_logits, classes) + goal)
 
 
 def referee_hinge(referee_logits: Tensor, classes: Tensor, goal: float) -> Tensor:
     """Zero while the referee reads the class by `goal`."""
-    return F.relu(goal - margin(referee_logits.float(), classes))
+    return F.relu(goal - leads(referee_logits.float(), classes))
 
 
 def neuron_hinge(seen: Observation, layer_of: Tensor, neurons: Tensor, goal: Tensor) -> Tensor:
@@ -34,7 +28,7 @@ def neuron_hinge(seen: Observation, layer_of: Tensor, neurons: Tensor, goal: Ten
     # Measured from the lowest of the others: a neuron that is itself lowest would have no slope.
     span = layer.amax(1) - floor.scatter(1, neurons[:, None], torch.inf).amin(1)
     narrowest = (layer.amax(1) - floor.amin(1)).detach() / 10 + 1e-6
-    lead = margin(layer, neurons).nan_to_num(posinf=1)  # A layer of one neuron has no other.
+    lead = leads(layer, neurons).nan_to_num(posinf=1)  # A layer of one neuron has no other.
     return F.relu(goal - lead / torch.maximum(span, narrowest)).log1p()
 
 

@@ -42,14 +42,14 @@ UNJUDGED = (
 )
 
 
-def _moves(conditions: ConditionSettings, inspected: Inspected, code: UsersCode) -> list[Move]:
+def moves_of(conditions: ConditionSettings, inspected: Inspected, code: UsersCode) -> list[Move]:
     files = [name.rpartition(":")[0] for name in conditions.own if ".py:" in name]
     roots = (r for r in code.later_roots if all((r / file).exists() for file in files))
     objects = code.given.get("conditions", ())
     return moves_for(inspected["recipe"], conditions, next(roots, Path()), objects)
 
 
-Moves = Annotated[list[Move], Load(_moves, fresh=True)]
+Moves = Annotated[list[Move], Load(moves_of, fresh=True)]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from fuzzgan.classifiers.adapter import Adapter
 from fuzzgan.classifiers.stored import few_of, load_again
+from fuzzgan.networks.blocks import folded
 from fuzzgan.networks.weights import load_network
 from fuzzgan.oracle.distances import Radii, ValiditySettings
 from fuzzgan.oracle.judge import Judge
@@ -37,7 +38,7 @@ def _referee_network(
     machine: Machine,
 ) -> nn.Module:
     if theirs is None:
-        return load_network(JUDGE_KINDS, ours, machine)
+        return folded(load_network(JUDGE_KINDS, ours, machine))
     judge, probe = SuppliedJudge(theirs, len(data.classes)), few_of(data).on(machine.device)[0]
     return SuppliedPhotoJudge(judge, probe) if inspected["recipe"] == "photos" else judge
 
@@ -54,7 +55,7 @@ def _auditor(
     validity: ValiditySettings,
     machine: Machine,
 ) -> Judge:
-    return Judge(load_network(JUDGE_KINDS, weights, machine), validity.confidence)
+    return Judge(folded(load_network(JUDGE_KINDS, weights, machine)), validity.confidence)
 
 
 TheReferee = Annotated[Judge, Load(_referee)]

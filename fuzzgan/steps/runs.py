@@ -14,7 +14,7 @@ from fuzzgan.classifiers.stored import Answers, Code, alike
 from fuzzgan.core.devices import gathered
 from fuzzgan.core.errors import FuzzGANError, warn
 from fuzzgan.core.files import SCRATCH, read_versioned, require_vacant, write_json, writing
-from fuzzgan.core.settings import General, Section, changed, under_torchrun, validate
+from fuzzgan.core.settings import General, Section, changed, validate
 from fuzzgan.find import Failed, Interrupted
 from fuzzgan.steps.found import is_unfinished
 from fuzzgan.steps.job import DataFolder, Folders, Job, Step
@@ -159,8 +159,6 @@ def perform_run(
 
 def open_run(folder: Path, changes: dict[str, Any], given: dict[str, Any]) -> Job:
     """`changes` are to the general settings. `given` is as for `Code`."""
-    if under_torchrun() and int(os.environ["WORLD_SIZE"]) > 1:
-        raise FuzzGANError("Only `run` and `compare` are shared. Start this without torchrun.")
     record, here = _record(folder), folder.resolve()
     general = validate(General, changed(record.general.model_dump(), changes))
     job = job_in(folder, record.subject, general, root := Path(record.root))

@@ -38,10 +38,9 @@ def _watched(processor: Any, channels: int) -> Published:
     is_flipped = ((red - black) * std).argmax() == 2
     down, across = np.mgrid[:HEIGHT, :WIDTH] / np.reshape([HEIGHT, WIDTH], (2, 1, 1))
     ramp = processed((ALONG * down + ACROSS * across)[..., None] + blank)[0]
-    rows, columns = np.diff(ramp.mean(1)), np.diff(ramp.mean(0))
     slopes = (
-        np.polyfit(np.arange(len(steps)), steps.cumsum(), 1)[0] * std[0] * 255
-        for steps in (rows, columns)
+        np.polyfit(np.arange(len(line)), line, 1)[0] * std[0] * 255
+        for line in (ramp.mean(1), ramp.mean(0))
     )
     high, wide = np.divide([ALONG, ACROSS], list(slopes))
     size = ramp.shape

@@ -12,10 +12,11 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from fuzzgan.classifiers.opaque import Opaque, as_bytes
+from fuzzgan.classifiers.opaque import Opaque
 from fuzzgan.classifiers.published import Published, publish
 from fuzzgan.classifiers.settings import Request
 from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.data.images import to_pixels
 
 _NEIGHBOURS: list[str] = []
 
@@ -82,7 +83,7 @@ def from_object(thing: Any) -> nn.Module:
         )
 
     def call(images: Tensor) -> Any:
-        return thing(as_bytes(images).permute(0, 2, 3, 1).contiguous().numpy())
+        return thing(to_pixels(images).permute(0, 2, 3, 1).contiguous().numpy())
 
     return publish(Opaque(call, None), Published(takes_pixels=True))
 

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from fuzzgan.paper.method import METHODS
+from fuzzgan.paper.report.quality_tables import carried_over
 from fuzzgan.paper.report.results import Results
 
 
@@ -14,6 +15,7 @@ def metrics(results: Results) -> dict[str, Any]:
             "lambda1": results.trained_with(method)["lambda1"],
             **{key: results.quality[method][key] for key in ("errors", "confirmed", "distinct")},
             "coverage": results.coverage(method),
+            "carry_over": carried_over(results, method),
             "repaired": results.models[method]["tests"][method],
         }
         rounded = {key: value and round(value, 4) for key, value in figures.items()}

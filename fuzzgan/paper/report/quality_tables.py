@@ -1,5 +1,6 @@
 """Tables V and VI, and the comparison with the baselines."""
 
+from statistics import fmean
 from typing import Any
 
 from fuzzgan.paper.method import METHODS
@@ -108,3 +109,24 @@ def wins(results: Results) -> list[str]:
         verdict = f"is beaten by {beaten}" if ahead else "is not beaten"
         lines.append(f"{title}: `refereed` ({show(ours)}) {verdict}.")
     return lines
+
+
+def carried_over(results: Results, source: str) -> float | None:
+    """The mean over the witnesses."""
+    found = results.stages["error_rate"]["carry_over"][source]
+    return fmean(found["failed"].values()) if found["faults"] and found["failed"] else None
+
+
+def carry_over_table(results: Results) -> str:
+    witnesses, found = results.stages["train_witnesses"], results.stages["error_rate"]["carry_over"]
+    rows = (
+        [
+            title,
+            f"{found[name]['faults']:,}",
+            percent(carried_over(results, name)),
+            *(percent(found[name]["failed"][witness]) for witness in witnesses),
+        ]
+        for name, title in SOURCES.items()
+    )
+    titles = (f"{name} ({percent(right)} right)" for name, right in witnesses.items())
+    return table(["Method", "Confirmed faults", "Mean", *titles], rows)

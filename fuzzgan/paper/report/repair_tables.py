@@ -2,9 +2,13 @@
 
 from statistics import mean
 
+from pydantic import TypeAdapter
+
 from fuzzgan.paper.method import METHODS
 from fuzzgan.paper.report.results import SOURCES, Results
+from fuzzgan.repair.judging import Unseen
 from fuzzgan.report.markdown import gain, percent, points, table
+from fuzzgan.report.repair_table import HEADER, repair_finding, repair_rows
 
 
 def repair_table(results: Results) -> str:
@@ -59,3 +63,15 @@ def repair_wins(results: Results) -> list[str]:
         for name, share in means.items()
         if share > means["refereed"]
     ]
+
+
+def _unseen(results: Results) -> Unseen:
+    return TypeAdapter(Unseen).validate_python(results.stages["closed_loop"]["unseen"])
+
+
+def closed_loop_finding(results: Results) -> str:
+    return repair_finding(_unseen(results), results.stages["closed_loop"]["blend"] > 0)
+
+
+def closed_loop_table(results: Results) -> str:
+    return table(HEADER, repair_rows(_unseen(results)))

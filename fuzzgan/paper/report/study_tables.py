@@ -1,5 +1,7 @@
 """Table IV."""
 
+from itertools import starmap
+
 from fuzzgan.paper.method import METHODS
 from fuzzgan.paper.report.quality_tables import NOT_REPORTED
 from fuzzgan.paper.report.results import Results
@@ -20,16 +22,12 @@ def people_table(results: Results) -> str:
 
 
 def detector_table(results: Results) -> str:
-    def row(method: str) -> list[str]:
-        if not (found := results.stages["detector"][method]):
-            return [f"`{method}`", f"{NOT_RUN}: too few tests", *[NOTHING] * 3]
-        return [
-            f"`{method}`",
-            with_interval(found["accuracy"], found["interval"]),
-            f"{percent(found['control'])}, on {found['real_errors']:,} errors",
-            f"{found['trained_on']:,}",
-            f"{found['held_out']:,}",
-        ]
+    def row(name: str, title: str) -> list[str]:
+        if not (found := results.stages["detector"][name]):
+            return [title, f"{NOT_RUN}: too few tests", NOTHING, NOTHING]
+        counts = (f"{found[key]:,}" for key in ("trained_on", "held_out"))
+        return [title, with_interval(found["accuracy"], found["interval"]), *counts]
 
-    header = ["Suite", "The detector's accuracy", "Control", "Training images", "Held-out images"]
-    return table(header, map(row, METHODS))
+    titles = {method: f"`{method}`" for method in METHODS} | {"control": "Control"}
+    header = ["Suite", "The detector's accuracy", "Training images", "Held-out images"]
+    return table(header, starmap(row, titles.items()))

@@ -32,7 +32,12 @@ function saveCsv(name, rows) {
   const lines = rows.map((row) => `${row.map(asText).join(",")}\r\n`);
   const href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
   element("a", { href, download: name }).click();
-  onbeforeunload = null;
 }
 
 const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
+
+// The Latin letter or digit that was typed. On a layout with others there, it is the key's place.
+function keyOf({ key, code }) {
+  const typed = /^[a-z\d]$/i.test(key) ? key : code.match(/^(?:Key|Digit)(.)$/)?.[1];
+  return (typed ?? key).toLowerCase();
+}

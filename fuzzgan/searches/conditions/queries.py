@@ -12,13 +12,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fuzzgan.classifiers.classifier import Classifier, clear_errors
+from fuzzgan.classifiers.classifier import Classifier, clear_errors, leads
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.files import writing
 from fuzzgan.data.images import Images, from_picture, to_picture
 from fuzzgan.domains.conditions import Move, apply_cause
 from fuzzgan.searches.conditions.learner import Array
-from fuzzgan.searches.hinges import margin
 
 # Each move's place in the list of moves, and its level. They are in that order.
 Change = tuple[tuple[int, float], ...]
@@ -93,12 +92,12 @@ class Queries:
         def work() -> Array:
             pixels, labels = self.pixels(queries), self.images.labels[[row for row, _ in queries]]
             scores = self.quick.scores(pixels)
-            if (close := ~(margin(scores, labels).abs() >= self._doubt)).any():
+            if (close := ~(leads(scores, labels).abs() >= self._doubt)).any():
                 scores[close] = self.target.scores(pixels[close])
             if not scores.isfinite().all():
                 raise FuzzGANError("The model's outputs are NaN or infinite for a changed image.")
-            leads = scores.gather(1, labels[:, None]) - scores.gather(1, torch.from_numpy(rivals))
-            return torch.cat([clear_errors(scores, labels)[:, None], leads], 1).numpy()
+            ahead = scores.gather(1, labels[:, None]) - scores.gather(1, torch.from_numpy(rivals))
+            return torch.cat([clear_errors(scores, labels)[:, None], ahead], 1).numpy()
 
         answer = self.journal.answer((queries, rivals.tolist()), work)
         self.count += len(queries)

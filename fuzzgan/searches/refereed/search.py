@@ -3,9 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from fuzzgan.classifiers.classifier import Classifier
+from fuzzgan.classifiers.classifier import Classifier, leads
 from fuzzgan.searches.gan.generator import Generator
-from fuzzgan.searches.hinges import margin
 from fuzzgan.searches.refereed.aim import Aim
 from fuzzgan.searches.refereed.editor import Editor
 from fuzzgan.searches.refereed.settings import RefereedSettings
@@ -24,7 +23,7 @@ def draw_clean(
     drafts: Tensor = generator(settings.noise_scale * generator.noise(asked), asked)
     if settings.drafts == 1:
         return drafts
-    best = margin(referee(drafts).float(), asked).view(settings.drafts, -1).argmax(0)
+    best = leads(referee(drafts).float(), asked).view(settings.drafts, -1).argmax(0)
     return drafts[best * len(classes) + torch.arange(len(classes), device=best.device)]
 
 

@@ -1,16 +1,22 @@
 const KEYS = "1234567890abcdefhijklmnopqstuvwyz";
+// A second class this soon after the first is a correction of it.
+const CORRECTION_MILLISECONDS = 700;
 const store = `fuzzgan-study-${data.study}`;
 const total = data.images.length;
 
-function newRater() {
+// `answers` holds an [origin, class] for each image done. `earlier` are the rows of all who have
+// finished here: a page cannot know that a download arrived, so it never drops them.
+function newRater(earlier = []) {
   const digits = crypto.getRandomValues(new Uint32Array(2));
   const rater = `r${[...digits].map((digit) => digit.toString(16)).join("")}`;
-  return { rater, started: false, saved: false, answers: [] };
+  return { rater, started: false, sealed: false, answers: [], earlier };
 }
 
-// `answers` holds an [origin, class] for each image done, and `draft` the one in hand.
-let state = recall(store) ?? newRater();
-let draft = [];
+let state = { ...newRater(), ...recall(store) };
+// The image in view, the origin chosen for it if it is new, and the last class that was given.
+let at = state.answers.length;
+let origin;
+let last;
 
 const namesAreKeys = data.classes.every((name) => /^\d$/.test(name));
 const choices = [
@@ -22,59 +28,77 @@ const choices = [
   { part: 1, value: data.cannotTell, title: "Can't tell", key: "x" },
 ];
 
-const screen = () => (!state.started ? "welcome" : state.answers.length < total ? "question" : "end");
+const screen = () => (!state.started ? "welcome" : at < total ? "question" : "end");
+const rows = () => state.answers.map((answer, index) => [data.study, state.rater, index + 1, ...answer]);
+const inWords = (answer) =>
+  choices.filter(({ part, value }) => answer[part] === value).map(({ title }) => title).join(", ");
 
-function show() {
-  const done = state.answers.length;
+function show(warning = "") {
   remember(store, state);
   for (const id of ["welcome", "question", "end"]) byId(id).hidden = id !== screen();
-  byId("restart").hidden = !done;
-  byId("saved").textContent = state.saved ? "Look for the file among your downloads." : "";
+  byId("restart").hidden = !state.answers.length;
+  byId("return").hidden = state.sealed;
+  byId("saved").textContent = state.sealed ? "Look for the file among your downloads. If it is not there, save again." : "";
+  if (total) {
+    byId("earlier").hidden = !state.earlier.length;
+    byId("earlier").textContent = `Save the answers of all who came before (${state.earlier.length / total})`;
+  }
   if (screen() !== "question") {
     document.querySelector(`#${screen()} .main`)?.focus();
     return;
   }
-  byId("picture").src = data.images[done];
-  byId("progress").value = done;
-  byId("count").textContent = `${done + 1} of ${total}`;
-  byId("back").disabled = !done && !draft.length;
+  const answer = state.answers[at] ?? [origin];
+  const previous = at ? `Image ${at}: ${inWords(state.answers[at - 1])}.` : "";
+  byId("picture").src = data.images[at];
+  byId("progress").value = at;
+  byId("count").textContent = `${at + 1} of ${total}`;
+  byId("back").disabled = !at;
+  byId("forward").hidden = !state.answers[at];
+  byId("classes").classList.toggle("waiting", !answer[0]);
+  byId("note").textContent = warning || (state.answers[at] ? `You answered: ${inWords(answer)}.` : previous);
+  byId("note").classList.toggle("alarm", Boolean(warning));
   for (const { button, part, value } of choices) {
-    button.setAttribute("aria-pressed", draft[part] === value);
+    button.setAttribute("aria-pressed", answer[part] === value);
   }
 }
 
+function turnTo(image) {
+  [at, origin, last] = [image, undefined, undefined];
+  show();
+}
+
+// A class ends an image, and an origin must begin the next. So no doubled press can reach it.
 function choose({ part, value }) {
-  draft[part] = value;
-  if (draft[0] !== undefined && draft[1] !== undefined) {
-    state.answers.push(draft);
-    draft = [];
+  const answer = state.answers[at] ?? [origin];
+  if (state.sealed) return;
+  if (part === 0) {
+    [origin, answer[0]] = [value, value];
+  } else if (answer[0] && at < total) {
+    state.answers[at] = [answer[0], value];
+    last = { image: at, time: Date.now() };
+    [at, origin] = [state.answers.length, undefined];
+  } else if (last && Date.now() - last.time < CORRECTION_MILLISECONDS) {
+    state.answers[last.image][1] = value;
+  } else {
+    return show("First say whether this image is real or generated.");
   }
   show();
 }
 
-function back() {
-  if (!draft.length) {
-    state.answers.pop();
-    state.saved = false;
-  }
-  draft = [];
-  show();
-}
+const back = () => at && !state.sealed && turnTo(at - 1);
 
 for (const choice of choices) {
   const hint = choice.key && choice.key !== choice.title;
-  // The second half of a double tap would answer for the next image.
-  const onclick = ({ detail }) => detail > 1 || choose(choice);
-  choice.button = element("button", { onclick }, choice.title);
+  choice.button = element("button", { onclick: () => choose(choice) }, choice.title);
   if (hint) choice.button.append(element("kbd", { ariaHidden: true }, choice.key.toUpperCase()));
   byId(choice.part ? "classes" : "origins").append(choice.button);
 }
 
 addEventListener("keydown", (event) => {
   if (event.repeat || isShortcut(event) || !state.started) return;
-  const choice = choices.find(({ key }) => key === event.key.toLowerCase());
+  const choice = choices.find(({ key }) => key === keyOf(event));
   if (event.key === "Backspace") back();
-  else if (choice && screen() === "question") choose(choice);
+  else if (choice) choose(choice);
   else return;
   event.preventDefault();
 });
@@ -83,22 +107,27 @@ byId("start")?.addEventListener("click", () => {
   state.started = true;
   show();
 });
+byId("earlier")?.addEventListener("click", () => saveCsv(`${data.study}-all.csv`, [data.columns, ...state.earlier]));
 byId("back").onclick = byId("return").onclick = back;
+byId("forward").onclick = () => turnTo(at + 1);
 byId("save").onclick = () => {
-  const rows = state.answers.map((answer, at) => [data.study, state.rater, at + 1, ...answer]);
-  state.saved = true;
+  state.sealed = true;
   show();
-  saveCsv(`${data.study}-${state.rater}.csv`, [data.columns, ...rows]);
+  saveCsv(`${data.study}-${state.rater}.csv`, [data.columns, ...rows()]);
 };
 byId("restart").onclick = () => {
-  if (!state.saved && !confirm("These answers have not been saved. Discard them?")) return;
-  [state, draft] = [newRater(), []];
-  show();
+  const isWhole = state.answers.length === total;
+  const question = isWhole
+    ? "Hand over to another person? Make sure that your file is among the downloads."
+    : "These answers are unfinished. Discard them?";
+  if (!confirm(question)) return;
+  state = newRater(isWhole ? [...state.earlier, ...rows()] : state.earlier);
+  turnTo(0);
 };
 // Another tab on the same study would otherwise overwrite this one's answers.
 addEventListener("storage", ({ key }) => {
   if (key !== store) return;
-  [state, draft] = [recall(store) ?? state, []];
-  show();
+  state = recall(store) ?? state;
+  turnTo(state.answers.length);
 });
 show();

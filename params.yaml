@@ -2,12 +2,12 @@
 # A value written {smoke: a, quick: b, full: c} depends on the budget.
 # No YAML anchors and no interpolation here: `dvc exp run -S` breaks both.
 
-subjects: [mnist]    # mnist, lsun, or both. LSUN is a 54 GB download: see docs/lsun.md.
+subjects: [mnist]    # mnist, lsun, or both. LSUN is a 54 GB download: see docs/pipeline.md.
 budget: quick        # smoke: checks the plumbing. quick: about 20 minutes. full: Table III.
 seed: 0
 device: auto         # auto, cpu, cuda or cuda:N
 cpu_bfloat16: true   # Train in bfloat16 on a CPU that has it natively. Verdicts stay float32.
-cuda:                # Speed-ups for training on a GPU. See docs/gpus.md.
+cuda:                # Speed-ups for training on a GPU. See docs/pipeline.md.
   mixed_precision: false   # bfloat16. Verdicts stay float32.
   data_on_device: false    # Where the training set fits.
   graphs: false            # Replay each step as one CUDA graph. For one process only.
@@ -117,16 +117,16 @@ mnist:
 
   refereed:   # The default method: a learned, bounded edit of the clean generator's images.
     lambda1: 1.0
-    lambda2: {conv1: 3.5, pool1: 3.5, conv2: 7.5, pool2: 7.5, logits: 7.5, softmax: 15}
-    batch_size: 32
-    learning_rate: 0.003
+    lambda2: {conv1: 5, pool1: 5, conv2: 11, pool2: 11, logits: 11, softmax: 22}
+    batch_size: {smoke: 32, quick: 96, full: 96}
+    learning_rate: 0.002
     max_gradient_norm: 1.0
-    steps: {smoke: 30, quick: 9000, full: 30000}
-    noise_scale: 0.55          # Below 1, the clean generator draws its more legible images.
+    steps: {smoke: 30, quick: 3600, full: 30000}
+    noise_scale: 0.9           # Below 1, the clean generator draws its more legible images.
     drafts: 1                  # The edit starts from the clean image that the referee reads best.
     edit:
-      width: {smoke: 8, quick: 48, full: 48}
-      rounds: {smoke: 1, quick: 3, full: 3}   # Each costs one gradient of the target.
+      width: {smoke: 32, quick: 384, full: 384}
+      rounds: 0                # Each costs one gradient of the target. 0: one dense pass.
       cell_pixels: 4           # The edit's fields have one value for each cell of this side.
       jitter: 0                # The spread of their random start.
       bounds:
@@ -143,14 +143,21 @@ mnist:
       weight: 4                # A factor on their lambda2.
       practice: 3              # How much more often training aims at them.
     referee_margin: 6.0        # In logits: how sure the referee should stay.
-    referee_weight: 1.5
-    spread_radii: 1.6          # Images of a batch should be this many distinct radii apart.
-    spread_weight: 0.15
-    realism_weight: 0.2        # Of fooling the discriminator.
+    referee_weight: 2.2
+    stand_ins:                 # Small classifiers that should be fooled too, so that faults last.
+      {networks: [strided, shallow], epochs: {smoke: 1, quick: 2, full: 4}, batch_size: 128, learning_rate: 0.005}
+    stand_in_weight: 0.25
+    spread_radii: 1.14         # Images should be this many distinct radii apart,
+    memory: 1024               # in a batch and among so many before it.
+    spread_weight: 2.2
+    natural_radii: 0.92        # A training image should be within this share of the natural radius.
+    natural_weight: 1.5
+    change_weight: 0.15        # Of the distance from the clean image, whose variety it keeps.
+    realism_weight: 0          # Of fooling the discriminator.
     discriminator_learning_rate: 0.0002
     discriminator_every: 4     # Steps of the edit for each step of the discriminator.
 
-  coverage:   # See docs/coverage.md.
+  coverage:   # See docs/measures.md.
     criterion: nc        # What fuzzing aims for: nc (the paper's), kmnc, nbc, snac, tknc or nlc.
     keep: all            # all: every fault. gains: only those that raise that coverage.
     threshold: 0.6       # nc: a neuron is activated above this scaled output.
@@ -530,7 +537,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
         interaction: 0.04  # Variance that moves do not explain by adding up, against a photo's own.
         fragility: 0.2     # Variance of the factor by which a photo is hit harder by every move.
         pair_prior: 3      # Queries before a pair of classes has an effect of its own.
-    compare:   # See docs/compare.md.
+    compare:   # See docs/conditions.md.
       sample_per_photo: {smoke: 2, quick: 6, full: 23}   # Changed photos that both models read,
       min_sample: {smoke: 200, quick: 1500, full: 5000}
       max_sample: {smoke: 500, quick: 6000, full: 50000}
@@ -569,21 +576,20 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
   drawings:   # The settings of mnist, with these changes.
     conditions:
       bounds: {stroke: 0.5, slant: 15, turn: 12, size: 12, shift: 7, lift: 7}   # px are of 28.
-    referee: {width: {smoke: 16, quick: 32, full: 32}, steps: {smoke: 500, quick: 5000, full: 20000},
+    referee: {width: {smoke: 16, quick: 24, full: 32}, steps: {smoke: 500, quick: 2500, full: 20000},
       batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
-    auditor: {width: {smoke: 16, quick: 32, full: 32}, steps: {smoke: 500, quick: 5000, full: 20000},
+    auditor: {width: {smoke: 16, quick: 24, full: 32}, steps: {smoke: 500, quick: 2500, full: 20000},
       batch_size: 108, spoilt_per_batch: 20, augmentation: 0.6}
     validity: {max_accuracy_gap: 0.03, min_referee_pass_rate: 0.5, min_referee_rejection: 0.7}
-    warm_start: {adversarial_steps: {smoke: 600, quick: 4000, full: 30000}}
+    warm_start:
+      autoencoder_steps: {smoke: 400, quick: 1000, full: 4000}
+      adversarial_steps: {smoke: 600, quick: 1200, full: 30000}
     refereed:
       lambda2: 1
-      steps: {smoke: 100, quick: 4000, full: 30000}
+      steps: {smoke: 100, quick: 1500, full: 30000}
       noise_scale: 1.0
-      drafts: 2
-      edit: {rounds: 3, jitter: 0.3, bounds: {max_warp: 0.17, max_stroke_pixels: 0.6}}
+      edit: {bounds: {max_warp: 0.17, max_stroke_pixels: 0.6}}
       rare: {images: 2000, weight: 1, practice: 1}
-      spread_weight: 0.4
-      realism_weight: 0.7
     fuzz: {patience: 2000, attempts_per_neuron: 10}
     samples: {candidates: {smoke: 200, quick: 4000, full: 10000}}
     retrain:
@@ -592,10 +598,18 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       batch_size: 64
       learning_rate: 0.006
       repeats: 1
+      steadiness: 0   # The weight of keeping a changed image's neurons at the clean one's.
       practice: {parts: 5, reach: 1.15, wear: 0.6, clean_share: 0.45, tries: 3, focus: 1}
       validation_changes: {smoke: 100, quick: 5000, full: 20000}
       searched_images: {smoke: 20, quick: 500, full: 10000}
       corrupted_images: {smoke: 20, quick: 2000, full: 10000}
+
+  drawings_from_real:   # With few images to learn from, the edit follows the target's gradients.
+    refereed:
+      {steps: {smoke: 100, quick: 4000, full: 30000}, batch_size: 32, learning_rate: 0.003,
+       edit: {width: {smoke: 8, quick: 48, full: 48}, rounds: 3, jitter: 0.3},
+       stand_ins: null, memory: 0, spread_radii: 1.6, spread_weight: 0.4, natural_weight: 0,
+       change_weight: 0, referee_weight: 1.5}
 
   photos:   # The settings of lsun, with these changes.
     conditions:
@@ -621,12 +635,13 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       candidates: {smoke: 40, quick: 1000, full: 10000}
       tests: {smoke: 10, quick: 200, full: 1000}
     retrain:
-      examples: {smoke: 300, quick: 50000, full: 500000}
-      min_examples: 4500
+      examples: {smoke: 300, quick: 30000, full: 500000}
+      min_examples: 4000
       batch_size: 16
       learning_rate: 0.0003
       repeats: 1
-      practice: {parts: 6, reach: 1.5, wear: 0, clean_share: 0.2, tries: 1, focus: 2}
+      steadiness: 6
+      practice: {parts: 6, reach: 1.25, wear: 0, clean_share: 0.1, tries: 1, focus: 2}
       validation_changes: {smoke: 50, quick: 250, full: 5000}
       searched_images: {smoke: 20, quick: 200, full: 10000}
       corrupted_images: {smoke: 20, quick: 150, full: 2000}

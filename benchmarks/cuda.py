@@ -15,6 +15,7 @@ from fuzzgan.core.settings import BUDGETS, CudaSettings, general_settings, read_
 from fuzzgan.data.images import Dataset, Images
 from fuzzgan.networks.targets import build_target
 from fuzzgan.networks.weights import build
+from fuzzgan.oracle.distances import Radii
 from fuzzgan.oracle.networks import Referee
 from fuzzgan.paper.method import train_paper
 from fuzzgan.paper.params import Experiment, check_params
@@ -63,7 +64,7 @@ def _refereed(settings: Experiment, compute: Compute, steps: int) -> float:
     shortened = settings.refereed.model_copy(update={"steps": steps})
     aim = Aim(_target(data, settings, compute), shortened, [])
     started = time.perf_counter()
-    train_refereed(data, aim, referee, warm, 1.0, compute)
+    train_refereed(data, aim, referee, warm, Radii(1, 1), compute)
     return time.perf_counter() - started
 
 

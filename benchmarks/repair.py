@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torchvision.transforms import v2
 
 from benchmarks.speed.subjects import job_of
 from fuzzgan.api.retraining import dealt
+from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.core.errors import guarded
 from fuzzgan.data.images import from_picture, to_float, to_picture, to_pixels
 from fuzzgan.repair.judging import errors
@@ -31,9 +32,9 @@ RIVALS = {"TrivialAugmentWide": v2.TrivialAugmentWide(), "AugMix": v2.AugMix()}
 
 
 def augmented(tuner: Tuner, transform: Callable[[Any], Any]) -> Lesson:
-    def lesson(network: nn.Module, images: Tensor, labels: Tensor) -> Tensor:
+    def lesson(model: WhiteBox, images: Tensor, labels: Tensor) -> Tensor:
         pixels = [from_picture(transform(to_picture(each))) for each in to_pixels(images)]
-        return tuner.plain(network, to_float(torch.stack(pixels)), labels)
+        return tuner.plain(model, to_float(torch.stack(pixels)), labels)
 
     return lesson
 

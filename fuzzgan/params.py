@@ -77,6 +77,8 @@ def built_in[S: BuiltIn](kind: type[S], subject: str, sections: Any) -> S:
 
 # The subject whose settings each recipe starts from.
 BASES: dict[Recipe, str] = {"drawings": "mnist", "photos": "lsun"}
+# Further changes, for drawings that are edits of real ones.
+FROM_REAL = "drawings_from_real"
 
 
 def own_sections(params: dict[str, Any], recipe: Recipe, budget: str) -> dict[str, Any]:
@@ -88,7 +90,9 @@ def own_sections(params: dict[str, Any], recipe: Recipe, budget: str) -> dict[st
 
 def own_policy(params: dict[str, Any], budget: str, changes: dict[str, Any]) -> Policy:
     defaults = {
-        key: value for key, value in params["own_defaults"].items() if key not in (*BASES, "both")
+        key: value
+        for key, value in params["own_defaults"].items()
+        if key not in (*BASES, FROM_REAL, "both")
     }
     return validate(Policy, changed(at_budget(defaults, budget, "own_defaults"), changes))
 

@@ -175,3 +175,12 @@ def test_a_change_to_one_method_moves_no_other_figure(smoke, compute):
     (changed, others), (changed_after, others_after) = figures(0), figures(7)
     assert changed != changed_after
     assert others == others_after
+
+
+def test_carry_over_counts_only_confirmed_faults():
+    """Two faults, of which the witness fails one; no error; and an error that a judge doubts."""
+    pixels = scripted([1, 2, 0, 1], [0, 0, 0, 3], [0, 0, 0, 0])
+    target = WhiteBox(Reads(0, 3), ["logits"], (1, 3, 4))
+    scorer = Scorer(target, reading_judge(1), reading_judge(2), torch.empty(0), Radii(1, 1), 9)
+    found = scorer.carry_over(Images(pixels, torch.zeros(4).long()), {"two": Reads(0, 2)})
+    assert found == {"faults": 2, "failed": {"two": 0.5}}

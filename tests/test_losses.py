@@ -8,6 +8,7 @@ from fuzzgan.classifiers.classifier import Observation
 from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.searches import hinges
 from fuzzgan.searches.gan import equations
+from fuzzgan.searches.hinges import NaturalHinge, spread_hinge
 from fuzzgan.searches.refereed.aim import Aim, rare_neurons
 from tests.making import Reads, scripted
 
@@ -87,3 +88,14 @@ def test_rare_neurons(smoke):
         WhiteBox(Reads(0, 3), ["logits", "softmax"], (1, 1, 4)), real, 0.6, smoke.refereed.rare
     )
     assert found == ["logits:2", "softmax:2"]
+
+
+def test_spread_also_keeps_away_from_earlier_images():
+    points, earlier = torch.tensor([[0.0, 0], [10, 0]]), torch.tensor([[3.0, 4], [50, 50]])
+    assert spread_hinge(points, 9, earlier).tolist() == pytest.approx([4, 9 - 65**0.5])
+
+
+def test_the_natural_hinge_is_the_distance_past_the_goal_to_the_nearest_real_image():
+    real, points = torch.rand(200, 5), 3 * torch.rand(20, 5)
+    wanted = (torch.cdist(points, real).amin(1) - 2).clamp_min(0)
+    torch.testing.assert_close(NaturalHinge(real, 2, torch.device("cpu"))(points), wanted)

@@ -9,11 +9,15 @@ from fuzzgan.classifiers.classifier import min_max
 from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.core.devices import choose_device
 from fuzzgan.core.errors import FuzzGANError
+from fuzzgan.networks.blocks import folded
+from fuzzgan.networks.peers import PLANS, Peer
 from fuzzgan.networks.summary import describe
 from fuzzgan.networks.targets import LeNet1
 from fuzzgan.networks.weights import build, fingerprint, load_network, save_network
+from fuzzgan.oracle.networks import Auditor, Referee
 from fuzzgan.searches.gan.generator import Generator
 from fuzzgan.searches.refereed.editor import Editor
+from fuzzgan.searches.refereed.one_pass import OnePassEditor
 
 
 def test_lenet_has_the_papers_neurons():
@@ -113,3 +117,30 @@ def test_describe_groups_repeats():
 def test_an_absent_device_is_an_error():
     with pytest.raises(FuzzGANError, match="cuda:99"):
         choose_device("cuda:99")
+
+
+@pytest.mark.parametrize("kind", [Referee, Auditor])
+def test_a_judge_with_its_norms_folded_answers_as_before(kind):
+    judge, images = kind((1, 13, 18), 3, 4), torch.rand(8, 1, 13, 18)
+    judge(images)
+    before = judge.eval()(images)
+    assert not [part for part in folded(judge).modules() if isinstance(part, nn.BatchNorm2d)]
+    torch.testing.assert_close(judge(images), before)
+
+
+@pytest.mark.parametrize("plan", PLANS)
+def test_every_peer_takes_odd_sides(plan):
+    assert Peer(plan, (3, 13, 18), 4, 0, 1)(torch.rand(2, 3, 13, 18)).shape == (2, 4)
+
+
+def test_the_one_pass_editor_asks_the_target_only_when_told_to(smoke):
+    editor = OnePassEditor((1, 13, 18), 3, 5, 8, 4, smoke.refereed.edit.bounds.model_dump())
+    images, classes, asked = torch.rand(4, 1, 13, 18), torch.zeros(4).long(), []
+
+    def brightness(edited):
+        asked.append(edited)
+        return edited.mean((1, 2, 3))
+
+    plain = editor(images, classes, classes, brightness)
+    assert not asked
+    assert editor(images, classes, classes, brightness, steps=3).mean() < 0.9 * plain.mean()

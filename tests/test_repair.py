@@ -155,7 +155,9 @@ def test_frozen_weights_and_the_norms_of_small_data_stay_as_they_are(params, com
     )
     model[0].requires_grad_(False)
     for least, counts in ((0, [0, 4]), (500, [0, 0])):
-        after = tuned(model, images, defaults(params, min_norm_images=least)[1], compute)
+        after = tuned(
+            model, images, defaults(params, min_norm_images=least, batch_size=32)[1], compute
+        )
         assert [int(after[n].num_batches_tracked) for n in (0, 2)] == counts
         assert [torch.equal(after[n].weight, model[n].weight) for n in (0, 2)] == [True, False]
     after = tuned(model.requires_grad_(False), images, defaults(params)[1], compute)

@@ -1,1 +1,1 @@
-"""`make bench`. docs/speed.md has the method."""
+"""`make bench`. docs/baselines.md has the method."""

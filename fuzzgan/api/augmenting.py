@@ -19,8 +19,8 @@ from fuzzgan.classifiers.outputs import tensors_in
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.core.files import read_json
 from fuzzgan.data.images import from_picture, to_float, to_picture, to_pixels
+from fuzzgan.repair.modes import evaluating
 from fuzzgan.repair.practice import Practice
-from fuzzgan.repair.tuning import evaluating
 from fuzzgan.steps.inputs import Inspected, supplied
 from fuzzgan.steps.mend import Regimen, TheRegimen
 

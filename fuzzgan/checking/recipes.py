@@ -1,4 +1,4 @@
-"""Choosing how to test a user's model, by the rules in docs/own-model.md."""
+"""Choosing how to test a user's model, by the rules in docs/guide.md."""
 
 from dataclasses import dataclass
 from math import prod
@@ -9,11 +9,11 @@ from fuzzgan.checking.examination import Examination
 from fuzzgan.checking.settings import Policy, Recipe, RuleSettings, Start
 from fuzzgan.core.compute import batch_size_for
 from fuzzgan.core.errors import FuzzGANError, some
-from fuzzgan.core.settings import changed, validate
+from fuzzgan.core.settings import at_budget, changed, validate
 from fuzzgan.data.images import is_grey
 from fuzzgan.networks.backbone import BackboneSettings
 from fuzzgan.oracle.kinship import is_related
-from fuzzgan.params import Fuzzing, Own, own_sections
+from fuzzgan.params import FROM_REAL, Fuzzing, Own, own_sections
 
 MIN_BATCH = 4
 UNLIMITED = 10**9
@@ -87,6 +87,10 @@ def make_plan(
     cost = found.gflops + limits.gflops_per_megapixel * prod(sides) / 1e6
     effort = min(1, limits.gflops[recipe] / cost)
     sections = own_sections(params, recipe, budget)
+    if (recipe, start) == ("drawings", "real"):
+        sections = changed(
+            sections, at_budget(params["own_defaults"][FROM_REAL], budget, FROM_REAL)
+        )
     cell = round(max(sides) / limits.cells[recipe])
     sized = {
         "refereed.edit.cell_pixels": min(max(2, cell), limits.max_cell_pixels),

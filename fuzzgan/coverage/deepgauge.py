@@ -1,4 +1,4 @@
-"""The criteria of DeepGauge (Ma et al., ASE 2018). docs/coverage.md gives each definition."""
+"""The criteria of DeepGauge (Ma et al., ASE 2018). docs/measures.md gives each definition."""
 
 from collections.abc import Sequence
 

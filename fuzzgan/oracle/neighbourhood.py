@@ -19,7 +19,7 @@ def nearest_in(points: Tensor, references: Tensor) -> Tensor:
     return (squares + points.square().sum(1)).clamp_min(0).sqrt()
 
 
-def _main_directions(points: Tensor) -> Tensor:
+def main_directions(points: Tensor) -> Tensor:
     """Orthonormal columns, near the principal components. Worse ones would only skip less."""
     centred = points - points.mean(0)
     basis: Tensor = centred[:SKETCH_SIZE].T
@@ -53,7 +53,7 @@ class Neighbourhood:
         *full, self._latest = waiting.split(BLOCK)
         for block in full:
             if not self._blocks:
-                self._basis = _main_directions(block)
+                self._basis = main_directions(block)
             self._blocks.append((block, self._sketches(block, stored=True)))
 
     def holds(self, points: Tensor) -> Tensor:

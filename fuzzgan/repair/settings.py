@@ -27,6 +27,7 @@ class MendSettings(Section):
     batch_size: Count
     learning_rate: Positive
     roomy_errors: Share
+    steadiness: Weight
     practice: PracticeSettings
     keep_frozen: bool
     min_norm_images: CountOrZero

@@ -1,8 +1,7 @@
 """Training a copy of a model further: in the closed loop, or plainly, as its control."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -14,12 +13,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from fuzzgan.classifiers.classifier import leads
+from fuzzgan.classifiers.classifier import Observation, leads
 from fuzzgan.classifiers.loading import frozen_by_owner
 from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.core.compute import Compute
 from fuzzgan.core.errors import FuzzGANError
 from fuzzgan.data.images import Images
+from fuzzgan.repair.modes import evaluating
 from fuzzgan.repair.practice import Practice
 from fuzzgan.repair.settings import MendSettings
 from fuzzgan.searches.conditions.queries import Journal
@@ -31,12 +31,12 @@ from fuzzgan.training.loop import Schedule, train
 
 # A class with under this part of an even share of the images has them repeated up to it.
 RARE = 0.2
-# Batch normalisation cannot take statistics from fewer.
-MIN_NORM_BATCH = 8
+# Batch normalisation would take noisy statistics from fewer.
+MIN_NORM_BATCH = 32
 PROBE_STEPS, PROBE_SECONDS = 3, 1.0
 
-# The network in training, images and labels, to a loss.
-Lesson = Callable[[nn.Module, Tensor, Tensor], Tensor]
+# The model in training, images and labels, to a loss.
+Lesson = Callable[[WhiteBox, Tensor, Tensor], Tensor]
 
 
 class _Clock:
@@ -80,9 +80,18 @@ class Tuner:
         """The classes that have no training image."""
         return torch.bincount(self.images.labels, minlength=self.target.classes) == 0
 
-    def _copy(self) -> tuple[nn.Module, nn.ParameterList, list[nn.Module]]:
-        """With the weights that may change, and the norms whose statistics must not."""
-        network, settings = deepcopy(self.target.network).requires_grad_(), self.settings
+    def _copy(self) -> WhiteBox:
+        """Of the original. It watches only its last inner layer."""
+        network, taps = deepcopy((self.target.network, self.target.taps[-1:]))
+        return WhiteBox(network, [*taps, "logits"], self.target.shape).for_training(self.compute)
+
+    @cached_property
+    def _original(self) -> WhiteBox:
+        return self._copy()
+
+    def _thaw(self, network: nn.Module) -> tuple[nn.ParameterList, list[nn.Module]]:
+        """The weights that may change, and the norms whose statistics must not."""
+        settings, _ = self.settings, network.requires_grad_()
         for weight in frozen_by_owner(network) if settings.keep_frozen else ():
             weight.requires_grad_(False)
         is_small = len(self.images) < settings.min_norm_images
@@ -93,54 +102,61 @@ class Tuner:
             if isinstance(module, nn.modules.batchnorm._NormBase)
             and (is_small or not all(weight.requires_grad for weight in module.parameters()))
         ]
-        return network, nn.ParameterList(w for w in network.parameters() if w.requires_grad), norms
+        return nn.ParameterList(w for w in network.parameters() if w.requires_grad), norms
 
-    def _scores(self, network: nn.Module, images: Tensor) -> Tensor:
-        with self.compute.suited_to(network).autocast():
-            logits: Tensor = network(images)
-        return logits.float()
+    def _held(self, seen: Observation, clean: Tensor, labels: Tensor, steadiness: float) -> Any:
+        """A loss for straying from what the original sees in the `clean` images.
 
-    def _drift(self, logits: Tensor, images: Tensor) -> Tensor | float:
-        """Classes without images are held to the original's scores, or they would be unlearnt."""
-        if not self.absent.any():
+        Classes without images would be unlearnt otherwise. And the neurons of a changed image have
+        far more to say than its label, so they teach steadiness in few steps.
+        """
+        if not (steadiness or self.absent.any()):
             return 0
         with torch.no_grad():
-            original = self._scores(self.target.network, images)
-        return (logits - original)[:, self.absent.to(logits.device)].square().mean()
+            then = self._original.observe(clean, signed=True)
+        drift = (seen.logits - then.logits).square() * self.absent.to(labels.device)
+        ours, theirs = seen.outputs[0], then.outputs[0]
+        strayed = (ours - theirs).square().mean(1) / theirs.var(0, correction=0).mean().clamp_min(
+            1e-6
+        )
+        strayed = strayed * (then.logits.argmax(1) == labels)
+        return drift.sum(1).mean() / self.absent.sum().clamp_min(1) + steadiness * strayed.mean()
 
-    def plain(self, network: nn.Module, images: Tensor, labels: Tensor) -> Tensor:
-        logits = self._scores(network, images)
-        return self.target.loss(logits, labels) + self._drift(logits, images)
+    def plain(self, model: WhiteBox, images: Tensor, labels: Tensor) -> Tensor:
+        seen = model.observe(images, signed=True)
+        held: Tensor = self._held(seen, images, labels, 0)
+        return self.target.loss(seen.logits, labels) + held
 
     def closed_loop(self, practice: Practice) -> Lesson:
-        """Each step searches a part of its batch against the network as it is now."""
+        """Each step searches a part of its batch against the model as it is now."""
         settings, loss = self.settings, self.target.loss
         # A model that cannot fit its training images has little room, and would pay in accuracy.
-        unfitted = (
-            1 - accuracy(self.target.network, self.images[: settings.validation_changes]).item()
-        )
+        sample = self.images[: settings.validation_changes]
+        unfitted = 1 - accuracy(self.target.network, sample).item()
         weight = settings.roomy_errors / unfitted if unfitted > settings.roomy_errors else 1
 
-        def lesson(network: nn.Module, images: Tensor, labels: Tensor) -> Tensor:
+        def lesson(model: WhiteBox, images: Tensor, labels: Tensor) -> Tensor:
             cut = int(practice.settings.clean_share * len(labels))
-            with evaluating(network):
+            with evaluating(model.network):
                 hard, shares = practice.hardest(
                     images[cut:],
-                    lambda changed: leads(self._scores(network, changed), labels[cut:]),
+                    lambda changed: leads(model.observe(changed).logits, labels[cut:]),
                     practice.settings.tries,
                 )
-            logits = self._scores(network, images := torch.cat([images[:cut], practice.worn(hard)]))
+            seen = model.observe(torch.cat([images[:cut], practice.worn(hard)]), signed=True)
+            logits = seen.logits
             practice.learn(shares, (-leads(logits.detach(), labels)[cut:]).sigmoid().cpu())
             total = weight * len(hard) * loss(logits[cut:], labels[cut:])
             total = total + (cut * loss(logits[:cut], labels[:cut]) if cut else 0)
-            return total / len(labels) + self._drift(logits, images)
+            held: Tensor = self._held(seen, images, labels, settings.steadiness)
+            return total / len(labels) + held
 
         return lesson
 
     def _parts(
         self, lesson: Lesson, extra: Images | None
     ) -> tuple[nn.Module, Descent, Batches, Callable[..., dict[str, Tensor]]]:
-        network, weights, norms = self._copy()
+        weights, norms = self._thaw(network := (model := self._copy()).network)
         descend = Descent({weights: self.settings.learning_rate}, self.compute)
         more = topped_up(self.images) + (extra or self.images[:0])
 
@@ -148,7 +164,7 @@ class Tuner:
             network.train()
             for norm in norms:
                 norm.eval()
-            if not (loss := lesson(network, images, labels)).requires_grad:
+            if not (loss := lesson(model, images, labels)).requires_grad:
                 raise FuzzGANError("The model gives no gradients, so it cannot be retrained here.")
             descend(loss)
             return {"loss": loss.cpu()}  # It waits for the device, as the clock needs.
@@ -197,17 +213,3 @@ class Tuner:
         journal = Journal(self.compute.part("pace").checkpoint)
         steps = journal.answer("steps", lambda: np.array(self.steps_in(repair.seconds, self.plain)))
         return self.tune("control", self.plain, max(int(steps), repair.steps))
-
-
-@contextmanager
-def evaluating(network: nn.Module) -> Iterator[None]:
-    """No gradients, dropout or new statistics for the block. Each module then has its own mode."""
-    modes = {module: module.training for module in network.modules()}
-    try:
-        with torch.no_grad():
-            network.eval()
-            yield
-    finally:
-        for module, mode in modes.items():
-            module.training = mode
-        torch.clear_autocast_cache()  # Weights that were cast in the block would get no gradient.

@@ -45,6 +45,8 @@ def _pictures(suite: Suite, folder: Path, originals: Sequence[Tensor]) -> dict[s
 
 def _judges(suite: Suite) -> str:
     """Who has read the tests."""
+    if not suite.tests:
+        return "none"
     if "oracle" in suite.summary:
         return "none" if suite.summary["oracle"] == "none" else "oracle"
     return "panel" if all(suite.manifest["auditor_confidence"]) else "referee"

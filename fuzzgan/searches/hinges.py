@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from fuzzgan.classifiers.classifier import Observation, leads
+from fuzzgan.oracle.neighbourhood import BLOCK, main_directions
 
 
 def error_hinge(target_logits: Tensor, classes: Tensor, goal: float) -> Tensor:
@@ -37,9 +38,32 @@ def interval_hinge(outputs: Tensor, low: Tensor, high: Tensor, unit: Tensor) -> 
     return ((outputs - outputs.detach().clamp(low, high)).abs() / unit).log1p()
 
 
-def spread_hinge(points: Tensor, goal: float) -> Tensor:
-    """Zero while the nearest other image of the batch is `goal` away (L2). It resists collapse."""
+def spread_hinge(points: Tensor, goal: float, earlier: Tensor | None = None) -> Tensor:
+    """Zero while the nearest other image, of the batch or `earlier`, is `goal` away (L2)."""
     squares = points.square().sum(1)
-    distances = (squares + squares[:, None] - 2 * points @ points.T).clamp_min(1e-6).sqrt()
     itself = torch.eye(len(points), dtype=torch.bool, device=points.device)
-    return F.relu(goal - distances.masked_fill(itself, torch.inf).amin(1))
+    nearest = (
+        (squares + squares[:, None] - 2 * points @ points.T).masked_fill(itself, torch.inf).amin(1)
+    )
+    if earlier is not None and len(earlier):
+        closest = earlier[_closest(points, earlier)]
+        nearest = torch.minimum(nearest, (points - closest).square().sum(1))
+    return F.relu(goal - nearest.clamp_min(1e-6).sqrt())
+
+
+@torch.no_grad()
+def _closest(points: Tensor, others: Tensor) -> Tensor:
+    return torch.addmm(others.square().sum(1), points, others.T, alpha=-2).argmin(1)
+
+
+class NaturalHinge:
+    """Zero while a real image is within `goal` (L2). It is sought along a few main directions."""
+
+    def __init__(self, real: Tensor, goal: float, device: torch.device) -> None:
+        basis = main_directions(real[:BLOCK])
+        self.real, self.basis, self.sketches = (x.to(device) for x in (real, basis, real @ basis))
+        self.goal = goal
+
+    def __call__(self, points: Tensor) -> Tensor:
+        closest = self.real[_closest(points.detach() @ self.basis, self.sketches)]
+        return F.relu((points - closest).square().sum(1).clamp_min(1e-6).sqrt() - self.goal)

@@ -11,6 +11,7 @@ from fuzzgan.coverage.ranges import Ranges
 from fuzzgan.networks.weights import load_network
 from fuzzgan.searches.refereed.aim import Aim
 from fuzzgan.searches.refereed.editor import Editor
+from fuzzgan.searches.refereed.one_pass import OnePassEditor
 from fuzzgan.searches.refereed.search import EditOfGenerated, EditOfReal
 from fuzzgan.searches.refereed.settings import RefereedSettings
 from fuzzgan.searches.search import Search, Seeds, usable_seeds
@@ -42,7 +43,7 @@ class TrainedEdit:
     ) -> None:
         require_same_target(trained, weights, target)
         self.target, self.referee, self.generator, self.data = target, referee, generator, data
-        self.editor = load_network(Editor, weights, machine)
+        self.editor = load_network((Editor, OnePassEditor), weights, machine)
         settings, steered = RefereedSettings(**trained["settings"]), target.for_steering(machine)
         self.aim = partial(Aim, steered, settings, trained["rare_neurons"])
 

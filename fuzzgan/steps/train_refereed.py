@@ -39,7 +39,7 @@ def train_edit(
     ranges = measure_ranges(target.stream(real[: coverage.range_images], signed=True))
     criterion = make_criterion(coverage.criterion, target.layer_sizes, coverage, ranges)
     aim = Aim(target.for_training(compute), settings, rare, criterion)
-    editor, curves = train_refereed(data, aim, referee, gan, radii.distinct, compute)
+    editor, curves = train_refereed(data, aim, referee, gan, radii, compute)
     save_network(editor, weights)
     ranges.save(ranges_out)
     result = {

@@ -25,7 +25,7 @@ function card(row) {
     element("div", {}, ...pictures(row)),
     element("b", {}, mistake(row)),
     element("span", {}, data.cause[row]),
-    element("span", { className: "faint" }, `model ${percent(data.target[row])} sure`),
+    element("span", { className: "faint" }, `model ${Math.round(100 * data.target[row])}% sure`),
   );
   const marking = { className: "mark", value: row, tabIndex: -1, title: "Key: M", onclick: () => toggle(row) };
   return element("div", {}, look, element("button", marking, "Wrong label"));

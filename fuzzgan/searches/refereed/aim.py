@@ -1,17 +1,20 @@
 """What the `refereed` edit aims for: an error, and a neuron."""
 
 from collections.abc import Collection
+from functools import partial
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from fuzzgan.classifiers.classifier import Observation
 from fuzzgan.classifiers.white_box import WhiteBox
 from fuzzgan.coverage.criterion import Criterion
 from fuzzgan.coverage.neuron_coverage import activated
 from fuzzgan.searches.hinges import error_hinge, interval_hinge, neuron_hinge
-from fuzzgan.searches.refereed.editor import Editor
+from fuzzgan.searches.refereed.one_pass import OnePassEditor
 from fuzzgan.searches.refereed.settings import RareSettings, RefereedSettings
+
+STEERING_STEPS = 3
 
 
 def rare_neurons(
@@ -72,11 +75,18 @@ class Aim:
         return self.settings.lambda1 * error + self._lambda2[neurons] * neuron
 
     def edit(
-        self, editor: Editor, images: Tensor, classes: Tensor, neurons: Tensor, cells: Tensor | None
+        self,
+        editor: nn.Module,
+        images: Tensor,
+        classes: Tensor,
+        neurons: Tensor,
+        cells: Tensor | None,
     ) -> Tensor:
         """Without `cells`, any of each neuron's will do."""
         chosen = self.any_cells(neurons) if cells is None else cells
-        edited: Tensor = editor(
+        # A one-pass editor is told a neuron, and not which of its cells is wanted.
+        is_blind = self._intervals and isinstance(editor, OnePassEditor)
+        edited: Tensor = (partial(editor, steps=STEERING_STEPS) if is_blind else editor)(
             images, classes, neurons, lambda x: self.loss(self.observe(x), classes, neurons, chosen)
         )
         return edited

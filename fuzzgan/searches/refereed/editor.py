@@ -12,6 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from fuzzgan.data.images import Shape
+from fuzzgan.domains.domain import Editing
 from fuzzgan.domains.ink import INK
 from fuzzgan.domains.photos import PHOTOS
 from fuzzgan.networks.blocks import ResidualBlock
@@ -22,6 +23,15 @@ Objective = Callable[[Tensor], Tensor]
 
 # By the kind of their bounds.
 DOMAINS = {"strokes": INK, "camera": PHOTOS}
+
+
+def slope_of(objective: Objective, edit: Editing, fields: Tensor) -> tuple[Tensor, Tensor]:
+    """With the objective's value. It is normalised: a jump would saturate the tanh for good."""
+    with torch.enable_grad(), torch.autocast(fields.device.type, enabled=False):
+        probe = fields.detach().requires_grad_()
+        loss = objective(edit(probe.tanh()))
+        (slope,) = torch.autograd.grad(loss.sum(), probe)
+    return F.rms_norm(slope, slope.shape[1:], eps=1e-8).asinh(), loss.detach()
 
 
 class Editor(nn.Module):
@@ -63,13 +73,8 @@ class Editor(nn.Module):
         if self.jitter:  # So that another try at the same image takes another path.
             fields = fields + self.jitter * torch.randn_like(fields[..., :1, :1])
         for round_embedding in self.round_embedding:
-            with torch.enable_grad(), torch.autocast(images.device.type, enabled=False):
-                probe = fields.detach().requires_grad_()
-                loss = objective(edit(probe.tanh()))
-                (slope,) = torch.autograd.grad(loss.sum(), probe)
-            # Slopes and features are normalised: a jump would saturate the tanh for good.
-            slope = F.rms_norm(slope, slope.shape[1:], eps=1e-8).asinh()
-            remaining = loss.detach().log1p().view(-1, 1, 1, 1).expand_as(slope[:, :1])
+            slope, loss = slope_of(objective, edit, fields)
+            remaining = loss.log1p().view(-1, 1, 1, 1).expand_as(slope[:, :1])
             features = (
                 context
                 + round_embedding

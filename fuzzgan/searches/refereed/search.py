@@ -6,7 +6,6 @@ from torch import Tensor, nn
 from fuzzgan.classifiers.classifier import Classifier, leads
 from fuzzgan.searches.gan.generator import Generator
 from fuzzgan.searches.refereed.aim import Aim
-from fuzzgan.searches.refereed.editor import Editor
 from fuzzgan.searches.refereed.settings import RefereedSettings
 from fuzzgan.searches.search import Search, Seeds
 
@@ -31,7 +30,12 @@ class EditOfGenerated(Search):
     name = "refereed"
 
     def __init__(
-        self, target: Classifier, editor: Editor, aim: Aim, generator: Generator, referee: nn.Module
+        self,
+        target: Classifier,
+        editor: nn.Module,
+        aim: Aim,
+        generator: Generator,
+        referee: nn.Module,
     ) -> None:
         super().__init__(target)
         self.editor, self.aim, self.generator, self.referee = editor, aim, generator, referee
@@ -45,7 +49,7 @@ class EditOfReal(Search):
     name = "refereed"
     seeds: Seeds
 
-    def __init__(self, target: Classifier, editor: Editor, aim: Aim, seeds: Seeds) -> None:
+    def __init__(self, target: Classifier, editor: nn.Module, aim: Aim, seeds: Seeds) -> None:
         super().__init__(target, seeds)
         self.editor, self.aim = editor, aim
 

@@ -2,15 +2,18 @@ from typing import Annotated
 
 from pydantic import Field
 
-from fuzzgan.core.settings import Count, Positive, Section, Share, Weight
+from fuzzgan.core.settings import Count, CountOrZero, Positive, Section, Share, Weight
 from fuzzgan.domains.camera import Camera
 from fuzzgan.domains.ink import Strokes
 from fuzzgan.searches.gan.settings import MethodSettings
+from fuzzgan.training.peers import PeerSettings
 
 
 class EditSettings(Section):
+    """With no `rounds` of gradients, it is the one-pass editor."""
+
     width: Count
-    rounds: Count
+    rounds: CountOrZero
     cell_pixels: Count
     jitter: Weight
     bounds: Annotated[Strokes | Camera, Field(discriminator="kind")]
@@ -40,3 +43,10 @@ class RefereedSettings(MethodSettings):
     max_gradient_norm: Positive
     discriminator_learning_rate: Positive
     discriminator_every: Count
+    # Runs of 0.1.0 were stored without these.
+    stand_ins: PeerSettings | None = None
+    stand_in_weight: Weight = 0
+    change_weight: Weight = 0
+    memory: CountOrZero = 0
+    natural_radii: Weight = 1
+    natural_weight: Weight = 0

@@ -597,7 +597,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       min_examples: 20000
       batch_size: 64
       learning_rate: 0.006
-      repeats: 1
+      repeats: 3   # Of each test in an epoch.
       steadiness: 0   # The weight of keeping a changed image's neurons at the clean one's.
       practice: {parts: 5, reach: 1.15, wear: 0.6, clean_share: 0.45, tries: 3, focus: 1}
       validation_changes: {smoke: 100, quick: 5000, full: 20000}
@@ -639,7 +639,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       min_examples: 4000
       batch_size: 16
       learning_rate: 0.0003
-      repeats: 1
+      repeats: 2
       steadiness: 6
       practice: {parts: 6, reach: 1.25, wear: 0, clean_share: 0.1, tries: 1, focus: 2}
       validation_changes: {smoke: 50, quick: 250, full: 5000}

@@ -13,6 +13,7 @@ from fuzzgan.core.devices import set_up
 from fuzzgan.core.errors import guarded
 from fuzzgan.core.settings import BUDGETS, CudaSettings, general_settings, read_params
 from fuzzgan.data.images import Dataset, Images
+from fuzzgan.networks.peers import Peer
 from fuzzgan.networks.targets import build_target
 from fuzzgan.networks.weights import build
 from fuzzgan.oracle.distances import Radii
@@ -63,8 +64,11 @@ def _refereed(settings: Experiment, compute: Compute, steps: int) -> float:
         network.eval().requires_grad_(False)
     shortened = settings.refereed.model_copy(update={"steps": steps})
     aim = Aim(_target(data, settings, compute), shortened, [])
+    plans = shortened.stand_ins.networks if shortened.stand_ins else []
+    subject = {"shape": data.shape, "classes": len(data.classes), "mean": 0, "std": 1}
+    peers = [build(Peer, compute, plan=plan, **subject).requires_grad_(False) for plan in plans]
     started = time.perf_counter()
-    train_refereed(data, aim, referee, warm, Radii(1, 1), compute)
+    train_refereed(data, aim, referee, warm, Radii(1, 1), compute, peers)
     return time.perf_counter() - started
 
 

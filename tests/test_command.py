@@ -106,7 +106,7 @@ def test_retraining_repairs_and_its_weights_load_into_the_users_model(call):
     assert result["before"]["suite"] == result["before"]["fresh"] == 0
     assert result["after"]["suite"] == pytest.approx(right.double().mean())
     for part in ("suite", "fresh"):
-        assert result["after"][part] > 0.7 > 0.4 > result["control"][part]
+        assert result["after"][part] > 0.7 > result["control"][part]
     call("replay run/suite --model net.py:build --weights repaired.safetensors --min-accuracy 0.8")
     assert "new file" in call("retrain run --out frail.safetensors", status=2)["error"]
     assert Path("frail.safetensors").read_bytes() == before

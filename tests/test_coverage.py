@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -13,6 +15,7 @@ from fuzzgan.coverage.ranges import measure_ranges
 from fuzzgan.coverage.registry import make_criterion
 from fuzzgan.searches.refereed.aim import Aim
 from fuzzgan.searches.refereed.editor import Editor
+from fuzzgan.searches.refereed.one_pass import OnePassEditor
 
 SIZES = [5, 2, 4]
 
@@ -105,14 +108,24 @@ def test_what_is_aimed_for_is_what_covers(name, smoke):
 
 
 @pytest.mark.parametrize(
-    ("name", "cell", "sign"),
-    [("snac", 0, 1), ("nbc", 1, -1), ("kmnc", 9, 1), ("kmnc", 0, -1), ("tknc", 0, 1)],
+    ("name", "cell", "sign", "in_rounds"),
+    [
+        *(
+            (*goal, rounds)
+            for goal in [("snac", 0, 1), ("nbc", 1, -1), ("kmnc", 9, 1), ("kmnc", 0, -1)]
+            for rounds in (True, False)
+        ),
+        ("tknc", 0, 1, True),
+    ],
 )
-def test_a_criterion_steers_the_edit(name, cell, sign, smoke, target, data):
+def test_a_criterion_steers_the_edit(name, cell, sign, in_rounds, smoke, target, data):
     ranges = measure_ranges(target.stream(data.train.pixels, signed=True))
     criterion = make_criterion(name, target.layer_sizes, smoke.coverage, ranges)
     aim = Aim(target, smoke.refereed.overridden(0, 1), [], criterion)
-    editor = Editor(data.shape, 3, target.neurons, **smoke.refereed.edit.model_dump())
+    sizes = smoke.refereed.edit.model_dump(exclude={"rounds", "jitter"})
+    editor = (partial(Editor, rounds=1) if in_rounds else OnePassEditor)(
+        data.shape, 3, target.neurons, **sizes
+    )
     images, labels = data.test[:32].on(target.device)
     neurons = torch.arange(32)
     edited = aim.edit(editor, images, labels, neurons, torch.full((32,), cell))

@@ -77,6 +77,7 @@ def test_the_guide_from_top_to_bottom(tmp_path, monkeypatch, params, backbones):
         Path("net.py").read_text().replace("torch.set_grad_enabled(False)", "")
     )
     params["own_defaults"]["both"]["oracle"] |= {"backbone": backbones["test_vit"], "keep": 0.5}
+    params["own_defaults"]["check"]["max_gain"] = 1  # The model is frail on purpose.
     monkeypatch.setattr(settings, "read_params", lambda _: params | {"budget": "smoke"})
     monkeypatch.syspath_prepend(tmp_path)
     assert follow(ROOT / "docs/guide.md") == (5, 3)

@@ -134,7 +134,7 @@ def test_the_interval_holds_the_truth_when_raters_and_images_differ():
 
 def test_the_detector_finds_a_trace_and_invents_none(compute):
     settings = DetectorSettings(
-        width=8, epochs=8, batch_size=32, learning_rate=0.01, held_out_share=0.4
+        shift_pixels=0.4, width=8, epochs=8, batch_size=32, learning_rate=0.01, held_out_share=0.4
     )
     images = stripes(1000, (1, 12, 12), 3)
     real, others = images[:450], images[450:900]

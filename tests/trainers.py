@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from fuzzgan.classifiers.white_box import WhiteBox
+from fuzzgan.networks.peers import Peer
 from fuzzgan.networks.targets import build_target
-from fuzzgan.networks.weights import fingerprint
+from fuzzgan.networks.weights import build, fingerprint
 from fuzzgan.oracle.distances import Radii
 from fuzzgan.oracle.training import build_judge, train_judge
 from fuzzgan.paper.method import train_paper
@@ -73,6 +74,7 @@ def trainers_for(data, settings, target=None, steps=8):
             judge_on("referee", compute), *build_gan(data, settings.gan, compute)
         )
         aim = Aim(target_on(compute), edited(settings.refereed, steps=steps), ["conv1:0"])
-        return train_refereed(data, aim, referee, start, Radii(2, 3), compute)
+        peer = build(Peer, compute, plan="strided", shape=data.shape, classes=3, mean=0, std=1)
+        return train_refereed(data, aim, referee, start, Radii(2, 3), compute, frozen(peer))
 
     return dict(zip(TRAININGS, (classifier, judge, warm, paper, refereed), strict=True))

@@ -17,6 +17,7 @@ from fuzzgan.steps.judges import RefereeNetwork, TheRadii
 from fuzzgan.steps.machine import Training
 from fuzzgan.steps.models import Target
 from fuzzgan.steps.warm_start import CleanGan
+from fuzzgan.training.peers import train_peers
 
 
 def train_edit(
@@ -39,7 +40,8 @@ def train_edit(
     ranges = measure_ranges(target.stream(real[: coverage.range_images], signed=True))
     criterion = make_criterion(coverage.criterion, target.layer_sizes, coverage, ranges)
     aim = Aim(target.for_training(compute), settings, rare, criterion)
-    editor, curves = train_refereed(data, aim, referee, gan, radii, compute)
+    peers = train_peers("stand-in", data, settings.stand_ins, compute) if settings.stand_ins else []
+    editor, curves = train_refereed(data, aim, referee, gan, radii, compute, peers)
     save_network(editor, weights)
     ranges.save(ranges_out)
     result = {

@@ -1,5 +1,6 @@
 """Training the `refereed` method: the clean generator is left alone, and only the edit learns."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import torch
@@ -24,7 +25,6 @@ from fuzzgan.training.batches import Batches
 from fuzzgan.training.checkpoint import Curves
 from fuzzgan.training.descent import GAN_BETAS, Descent, rise_and_fall
 from fuzzgan.training.loop import Schedule, train
-from fuzzgan.training.peers import train_peers
 
 # Training images among which the natural term seeks the nearest.
 REFERENCES = 25_000
@@ -57,13 +57,11 @@ def train_refereed(
     warm: tuple[Generator, Discriminator] | None,
     radii: Radii,
     compute: Compute,
+    stand_ins: Sequence[nn.Module] = (),
 ) -> tuple[nn.Module, Curves]:
     """Without a `warm` start, the edit practises on real images, and has no discriminator."""
     settings = aim.settings
-    editor, stand_ins = _editor(data, aim, compute), []
-    if settings.stand_ins:
-        stand_ins = train_peers("stand-in", data, settings.stand_ins, compute)
-    natural = None
+    editor, natural = _editor(data, aim, compute), None
     if settings.natural_weight:
         real_points = Judge(referee, 0).points(data.train.pixels[:REFERENCES])
         natural = NaturalHinge(real_points, settings.natural_radii * radii.natural, compute.device)

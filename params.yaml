@@ -117,7 +117,7 @@ mnist:
 
   refereed:   # The default method: a learned, bounded edit of the clean generator's images.
     lambda1: 1.0
-    lambda2: {conv1: 5, pool1: 5, conv2: 11, pool2: 11, logits: 11, softmax: 22}
+    lambda2: {conv1: 4.5, pool1: 4.5, conv2: 9, pool2: 9, logits: 9, softmax: 18}
     batch_size: {smoke: 32, quick: 96, full: 96}
     learning_rate: 0.002
     max_gradient_norm: 1.0
@@ -142,17 +142,17 @@ mnist:
       output: 0.72             # The scaled output to aim for, in place of leading the layer.
       weight: 4                # A factor on their lambda2.
       practice: 3              # How much more often training aims at them.
-    referee_margin: 6.0        # In logits: how sure the referee should stay.
+    referee_margin: 7.0        # In logits: how sure the referee should stay.
     referee_weight: 2.2
     stand_ins:                 # Small classifiers that should be fooled too, so that faults last.
       {networks: [strided, shallow], epochs: {smoke: 1, quick: 2, full: 4}, batch_size: 128, learning_rate: 0.005}
-    stand_in_weight: 0.25
+    stand_in_weight: 0.23
     spread_radii: 1.14         # Images should be this many distinct radii apart,
     memory: 1024               # in a batch and among so many before it.
-    spread_weight: 2.2
+    spread_weight: 2
     natural_radii: 0.92        # A training image should be within this share of the natural radius.
     natural_weight: 1.5
-    change_weight: 0.15        # Of the distance from the clean image, whose variety it keeps.
+    change_weight: 0.26        # Of the distance from the clean image, whose variety it keeps.
     realism_weight: 0          # Of fooling the discriminator.
     discriminator_learning_rate: 0.0002
     discriminator_every: 4     # Steps of the edit for each step of the discriminator.
@@ -244,7 +244,7 @@ mnist:
     real_images: {smoke: 40, quick: 2000, full: 2000}   # Held out, mixed with the scoring tests.
 
   closed_loop:   # The repair of own_defaults, beside the paper's.
-    control_steps: 3   # A multiple of the repair's steps, which takes at least as long.
+    control_steps: 3.5   # A multiple of the repair's steps, which takes about as long.
 
 lsun:   # Keys that mnist has too are explained there.
   download:
@@ -588,18 +588,23 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       lambda2: 1
       steps: {smoke: 100, quick: 1500, full: 30000}
       noise_scale: 1.0
-      edit: {bounds: {max_warp: 0.17, max_stroke_pixels: 0.6}}
+      edit: {bounds: {max_warp: 0.13, max_stroke_pixels: 0.6}}
       rare: {images: 2000, weight: 1, practice: 1}
+      referee_weight: 1.5
+      stand_in_weight: 0.08
+      spread_weight: 1.5
+      change_weight: 0.9    # A filled shape loses its look sooner than a stroke does,
+      realism_weight: 0.7   # so these two hold it.
     fuzz: {patience: 2000, attempts_per_neuron: 10}
     samples: {candidates: {smoke: 200, quick: 4000, full: 10000}}
     retrain:
-      examples: {smoke: 1000, quick: 100000, full: 1000000}
+      examples: {smoke: 1000, quick: 125000, full: 1000000}
       min_examples: 20000
       batch_size: 64
       learning_rate: 0.006
       repeats: 3   # Of each test in an epoch.
       steadiness: 0   # The weight of keeping a changed image's neurons at the clean one's.
-      practice: {parts: 5, reach: 1.15, wear: 0.6, clean_share: 0.45, tries: 3, focus: 1}
+      practice: {parts: 5, reach: 1.15, wear: 0.7, clean_share: 0.45, tries: 3, focus: 1}
       validation_changes: {smoke: 100, quick: 5000, full: 20000}
       searched_images: {smoke: 20, quick: 500, full: 10000}
       corrupted_images: {smoke: 20, quick: 2000, full: 10000}
@@ -607,9 +612,9 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
   drawings_from_real:   # With few images to learn from, the edit follows the target's gradients.
     refereed:
       {steps: {smoke: 100, quick: 4000, full: 30000}, batch_size: 32, learning_rate: 0.003,
-       edit: {width: {smoke: 8, quick: 48, full: 48}, rounds: 3, jitter: 0.3},
+       edit: {width: {smoke: 8, quick: 48, full: 48}, rounds: 3, jitter: 0.3, bounds: {max_warp: 0.17}},
        stand_ins: null, memory: 0, spread_radii: 1.6, spread_weight: 0.4, natural_weight: 0,
-       change_weight: 0, referee_weight: 1.5}
+       change_weight: 0, referee_margin: 6}
 
   photos:   # The settings of lsun, with these changes.
     conditions:

@@ -552,10 +552,11 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       epochs: null      # null: as many as give `examples`, times the effort, and `min_examples`,
       max_epochs: 20    # but no more than these.
       images: null      # Of the training set. null: all.
-      roomy_errors: 0.04   # With more errors on training images, changed ones weigh less.
       keep_frozen: true
       min_norm_images: 500   # With fewer, batch normalisation keeps its statistics.
       blends: [1, 0.8, 0.6, 0.4, 0.2]   # Shares of the way to the trained weights, to choose from.
+      # Factors on the learning rate and on changed images' weight. The next is for when one fails.
+      attempts: [{pace: 1, zeal: 1}, {pace: 0.15, zeal: 0.4}]
       validation_images: 10000
       control_steps: null    # A multiple of the repair's steps. null: as many as take as long.
     oracle:
@@ -603,6 +604,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       batch_size: 64
       learning_rate: 0.006
       repeats: 3   # Of each test in an epoch.
+      roomy_errors: 0.018   # With more errors on training images, changed ones weigh less.
       steadiness: 0   # The weight of keeping a changed image's neurons at the clean one's.
       practice: {parts: 5, reach: 1.15, wear: 0.7, clean_share: 0.45, tries: 3, focus: 1}
       validation_changes: {smoke: 100, quick: 5000, full: 20000}
@@ -645,6 +647,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       batch_size: 16
       learning_rate: 0.0003
       repeats: 2
+      roomy_errors: 0.04
       steadiness: 6
       practice: {parts: 6, reach: 1.25, wear: 0, clean_share: 0.1, tries: 1, focus: 2}
       validation_changes: {smoke: 50, quick: 250, full: 5000}

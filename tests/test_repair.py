@@ -21,7 +21,9 @@ from fuzzgan.domains.ink import INK, in_bulk
 from fuzzgan.domains.operations import blur
 from fuzzgan.domains.photos import PHOTOS
 from fuzzgan.networks.blocks import Standardise
+from fuzzgan.networks.weights import fingerprint
 from fuzzgan.params import own_sections
+from fuzzgan.repair import mending
 from fuzzgan.repair.choosing import choose
 from fuzzgan.repair.corruptions import KINDS, corrupted
 from fuzzgan.repair.judging import measure_of
@@ -176,7 +178,7 @@ def test_a_rare_class_is_repeated_and_an_absent_one_is_not_unlearnt(params, comp
 
 @pytest.mark.slow
 def test_a_repair_that_does_harm_hands_back_the_original_and_says_so_first(call):
-    result = call(f"{RETRAIN} --set retrain.learning_rate=30 --set retrain.blends=[1]")
+    result = call(f"{RETRAIN} --set retrain.learning_rate=300 --set retrain.blends=[1]")
     assert (result["improved"], result["blend"]) == (False, 0)
     assert next(iter(result.values())).startswith("The model was not repaired")
     assert result["after"] == result["before"]
@@ -213,7 +215,7 @@ def test_an_interrupted_repair_resumes_and_leaves_nothing_behind(call, monkeypat
     monkeypatch.setattr(loop, "tqdm", numbers)
     assert status_of(RETRAIN) == 130
     call(RETRAIN)
-    assert started[20] == ("repair", 19)
+    assert started[20] == ("repair 1", 19)
     assert Path("w.safetensors").read_bytes() == Path("whole.safetensors").read_bytes()
     assert (contents("run"), [*Path().glob(".*")]) == (before, [])
 
@@ -223,3 +225,16 @@ def test_the_benchmark_scores_every_rival(call):
     found = one_seed(replace(job_of(Path("run")), changes={"retrain.epochs": 2}), 0, ["AugMix"])
     assert list(found) == ["before", "control", "after", "AugMix"]
     assert all(0 <= share <= 1 for _, *shares in found.values() for share in shares)
+
+
+@pytest.mark.slow
+def test_a_gentler_attempt_follows_one_that_fails(call, monkeypatch):
+    offered = []
+
+    def choose(original, tuned, *_):
+        offered.append(fingerprint(tuned))
+        return (tuned, 1) if len(offered) == 2 else (original, 0)
+
+    monkeypatch.setattr(mending, "choose", choose)
+    assert call(RETRAIN)["improved"]
+    assert len(offered) == len(set(offered)) == 2

@@ -173,7 +173,7 @@ def tiny_hugging_face(processor):
 )
 def test_a_hugging_face_models_input_is_what_its_processor_gives(kind, options):
     tiny_hugging_face(processor := getattr(transformers, f"{kind}ImageProcessor")(**options))
-    picture = Image.open(ROOT / "docs/photos/coffee.jpg")
+    picture = Image.open(ROOT / "docs/photos/chelsea.jpg")
     theirs = processor(picture, return_tensors="pt")["pixel_values"][0].numpy()
     # Libraries differ by a pixel in where an odd margin goes.
     assert np.abs(as_we_prepare(picture, "saved") - theirs).mean() < 0.06 * theirs.std()
@@ -194,7 +194,7 @@ def test_torchvision_brings_its_transform_and_classes_or_takes_a_users_weights(m
     monkeypatch.setenv("TORCH_HOME", "cache")
     (cache := Path("cache/hub/checkpoints")).mkdir(parents=True)
     torch.save(torchvision.models.get_model(build).state_dict(), cache / Path(weights.url).name)
-    picture = Image.open(ROOT / "docs/photos/coffee.jpg")
+    picture = Image.open(ROOT / "docs/photos/chelsea.jpg")
     ours = as_we_prepare(picture, spec := f"torchvision:{build}")
     assert np.allclose(ours, weights.transforms()(picture), atol=1e-5)
     assert fuzzgan.check(spec, ROOT / "docs/photos").classes[:2] == ["tench", "goldfish"]

@@ -82,13 +82,23 @@ class Workshop:
     def mend(self, tests: Images) -> Mended:
         """`tests` are known faults, which join the training images."""
         tuner, settings, original = self.tuner, self.settings, self.target.network
-        validation = self._validation()
+        validation, practice = self._validation(), self.practice
         extra = tests[torch.arange(len(tests)).repeat(settings.repeats)]
         steps = settings.steps(len(tuner.images) + len(extra), self.effort)
-        tuned = tuner.tune(
-            "repair", tuner.closed_loop(self.practice), steps, extra, [self.practice]
-        )
-        network, blend = choose(original, tuned.network, *validation, settings.blends)
-        control = tuner.control(tuned)
+        spent = Tuned(original, 0, 0)
+        for number, attempt in enumerate(settings.attempts, 1):
+            rate = {"learning_rate": attempt.pace * settings.learning_rate}
+            tuned = replace(tuner, settings=settings.model_copy(update=rate)).tune(
+                f"repair {number}",
+                tuner.closed_loop(practice, attempt.zeal),
+                steps,
+                extra,
+                [practice],
+            )
+            spent = Tuned(tuned.network, spent.steps + steps, spent.seconds + tuned.seconds)
+            network, blend = choose(original, tuned.network, *validation, settings.blends)
+            if blend:
+                break
+        control = tuner.control(spent)
         unseen = self.examiner.compare(original, control.network, network)
-        return Mended(network, blend, tuned, control, unseen, self._notes())
+        return Mended(network, blend, spent, control, unseen, self._notes())

@@ -15,6 +15,13 @@ class PracticeSettings(Section):
     focus: Weight
 
 
+class Attempt(Section):
+    """Factors on the learning rate, and on the weight of changed images."""
+
+    pace: Positive
+    zeal: Share
+
+
 class MendSettings(Section):
     """Without `epochs`, it trains on `examples` images, or on fewer for a costly model."""
 
@@ -32,6 +39,7 @@ class MendSettings(Section):
     keep_frozen: bool
     min_norm_images: CountOrZero
     blends: Annotated[list[Annotated[Share, Field(gt=0)]], Field(min_length=1)]
+    attempts: Annotated[list[Attempt], Field(min_length=1)]
     validation_images: Count
     validation_changes: Count
     control_steps: Positive | None

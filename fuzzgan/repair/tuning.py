@@ -127,8 +127,11 @@ class Tuner:
         held: Tensor = self._held(seen, images, labels, 0)
         return self.target.loss(seen.logits, labels) + held
 
-    def closed_loop(self, practice: Practice) -> Lesson:
-        """Each step searches a part of its batch against the model as it is now."""
+    def closed_loop(self, practice: Practice, zeal: float = 1) -> Lesson:
+        """Each step searches a part of its batch against the model as it is now.
+
+        `zeal` is a factor on the weight of what it finds.
+        """
         settings, loss = self.settings, self.target.loss
         # A model that cannot fit its training images has little room, and would pay in accuracy.
         sample = self.images[: settings.validation_changes]
@@ -146,7 +149,7 @@ class Tuner:
             seen = model.observe(torch.cat([images[:cut], practice.worn(hard)]), signed=True)
             logits = seen.logits
             practice.learn(shares, (-leads(logits.detach(), labels)[cut:]).sigmoid().cpu())
-            total = weight * len(hard) * loss(logits[cut:], labels[cut:])
+            total = zeal * weight * len(hard) * loss(logits[cut:], labels[cut:])
             total = total + (cut * loss(logits[:cut], labels[:cut]) if cut else 0)
             held: Tensor = self._held(seen, images, labels, settings.steadiness)
             return total / len(labels) + held
@@ -177,7 +180,12 @@ class Tuner:
         )
 
     def tune(
-        self, name: str, lesson: Lesson, steps: int, extra: Images | None = None, state: State = ()
+        self,
+        name: str,
+        lesson: Lesson,
+        steps: int,
+        extra: Images | None = None,
+        state: State = (),
     ) -> Tuned:
         """`state` is what the lesson changes, beside the network."""
         (network, descend, batches, step), clock = self._parts(lesson, extra), _Clock()

@@ -4,7 +4,7 @@ from fuzzgan.paper.report.published import PUBLISHED
 from fuzzgan.report.markdown import NOT_RUN, gain, percent, table
 
 ASSUMED_STEPS_PER_SECOND = 50
-MANUAL = {"mnist": "pipeline.md#budgets", "lsun": "lsun.md#cost"}
+MANUAL = {"mnist": "pipeline.md#budgets", "lsun": "pipeline.md#cost"}
 
 
 def not_run_section(subject: str) -> str:

@@ -68,10 +68,8 @@ def test_workers_that_start_afresh_load_a_users_condition_and_differ():
 def test_the_hard_batch_is_harder_and_the_model_is_left_as_it_was():
     body = models.plain(1)
     body.load_state_dict(load_file("frail.safetensors"))
-    model, augment = (
-        nn.Sequential(body, nn.BatchNorm1d(3), nn.Dropout()),
-        fuzzgan.Augment("run", p=1),
-    )
+    model = nn.Sequential(body, nn.BatchNorm1d(3), nn.Dropout())
+    augment = fuzzgan.Augment("run", p=1, settings={"retrain.practice.wear": 0})
     images, labels = (to_float(IMAGES.pixels) - 0.1) / 0.2, IMAGES.labels
     model[2].eval()
     with torch.autocast("cpu"):

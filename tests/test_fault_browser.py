@@ -127,7 +127,7 @@ def test_lists_are_saved_merged_cleared_and_refused_by_line(tmp_path, target, ta
         other.locator("#list").set_input_files(typed)
         expect(other.locator(f"{message}.error")).to_contain_text(words)
     mark(other, suite.files[5])
-    typed.write_text(listed.read_text().replace(",", "\t"), "utf-16")
+    typed.write_text("To check\n\n" + listed.read_text().replace(",", "\t"), "utf-16")
     other.locator("#list").set_input_files(typed)
     expect(other.locator(f"{message}:not(.error)")).to_contain_text(
         "the 1 already marked: 3 in all"

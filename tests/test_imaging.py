@@ -53,7 +53,7 @@ def test_a_judges_images_are_valid_for_any_batch(lessons, count, shape):
 @pytest.mark.parametrize("count", [10, 11, 32, 41])
 def test_every_way_of_spoiling_gets_its_share(count):
     spoilers = [lambda first, _, n=n: torch.full_like(first, n / 10) for n in range(10)]
-    spoil = Domain(None, None, spoilers, ()).spoil
+    spoil = Domain(None, None, spoilers, (), None).spoil
     _, shares = spoil(*stripes(count, (1, 4, 4), 3).on("cpu"))[:, 0, 0, 0].unique(
         return_counts=True
     )

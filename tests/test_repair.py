@@ -66,6 +66,17 @@ def test_conditions_in_bulk_are_those_of_pillow(params, paper):
         assert (in_bulk(mark, **strengths) - exact).norm() < 0.5 * (mark - exact).norm(), move.title
 
 
+@pytest.mark.parametrize("shape", [(1, 5, 7), (3, 20, 16)])
+def test_wear_keeps_each_photo_to_itself(shape):
+    images, worn = torch.rand(16, *shape), []
+    for batch in (images, images.index_fill(0, torch.tensor([0]), 1)):
+        torch.manual_seed(1)
+        worn.append(PHOTOS.wear(batch))
+    assert torch.equal(worn[0][1:], worn[1][1:])
+    assert not torch.equal(worn[0], images)
+    assert (worn[0].shape, worn[0].min() >= 0, worn[0].max() <= 1) == (images.shape, True, True)
+
+
 def test_practice_keeps_to_its_reach_and_turns_to_what_hurts(params):
     moves, settings = defaults(params)
     practice, shake = (

@@ -33,7 +33,7 @@ class Domain:
     spoilers: Sequence[Callable[[Tensor, Tensor], Tensor]]
     conditions: Sequence[Condition]
     # For a repair: changes that no condition names,
-    wear: Callable[[Tensor], Tensor] = lambda images: images
+    wear: Callable[[Tensor], Tensor]
     # and all conditions at once on a batch, from each one's strengths, where Pillow is too slow.
     in_bulk: Callable[..., Tensor] | None = None
 

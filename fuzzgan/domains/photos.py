@@ -35,6 +35,19 @@ def vary(images: Tensor, strength: float) -> Tensor:
     return sometimes(0.2, images + grain, images).clamp(0, 1)
 
 
+def wear(images: Tensor) -> Tensor:
+    """Another lens or sensor: a veil of stray light, another sharpness, or more grain."""
+    veil = uniform(images, 0, 0.3) * (1 + random_field(images, 1, 4)).clamp(0, 2)
+    images = sometimes(0.5, torch.lerp(images, uniform(images, 0, 1), veil), images)
+    kernels = uniform(images, 0, 0.25) * images.new_empty(len(images), 1, 3, 3).normal_()
+    # Images stand in for channels, so that each has a kernel of its own.
+    padded = F.pad(images, (1, 1, 1, 1), "replicate").transpose(0, 1)
+    ringing = F.conv2d(padded, kernels - kernels.mean((2, 3), keepdim=True), groups=len(images))
+    images = sometimes(0.4, images + ringing.transpose(0, 1), images)
+    grain = uniform(images, 0, 0.12) * torch.randn_like(images)
+    return sometimes(0.6, images + grain, images).clamp(0, 1)
+
+
 def _double_exposure(first: Tensor, second: Tensor) -> Tensor:
     blend = torch.lerp(first, second, uniform(first, 0.42, 0.58))
     return blend + 0.4 * (blend - blend.mean((1, 2, 3), keepdim=True))
@@ -162,4 +175,4 @@ CONDITIONS = (
 )
 
 
-PHOTOS = Domain(Camera, vary, SPOILERS, CONDITIONS)
+PHOTOS = Domain(Camera, vary, SPOILERS, CONDITIONS, wear)

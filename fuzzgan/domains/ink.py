@@ -15,6 +15,7 @@ from fuzzgan.domains.operations import (
     blur,
     coordinates,
     edges,
+    grainy,
     random_affine_flow,
     random_box,
     random_field,
@@ -213,8 +214,7 @@ def wear(images: Tensor) -> Tensor:
     images = sometimes(0.5, images * (1 - fade), images)
     greyed = torch.lerp(images, uniform(images, 0, 1), uniform(images, 0, 0.7))
     images = sometimes(0.6, greyed, images)
-    grain = uniform(images, 0, 0.25) * torch.randn_like(images)
-    return sometimes(0.6, images + grain, images).clamp(0, 1)
+    return sometimes(0.6, grainy(images, 0.25), images).clamp(0, 1)
 
 
 INK = Domain(Strokes, vary, SPOILERS, CONDITIONS, wear, in_bulk)

@@ -16,6 +16,11 @@ def sometimes(chance: float, changed: Tensor, images: Tensor) -> Tensor:
     return torch.lerp(images, changed, (uniform(images, 0, 1) < chance).to(images.dtype))
 
 
+def grainy(images: Tensor, most: float) -> Tensor:
+    """With Gaussian noise, of a deviation up to `most` in each image."""
+    return images + uniform(images, 0, most) * torch.randn_like(images)
+
+
 @cache
 def _bicubic_weights(cells: int, size: int, device: torch.device) -> Tensor:
     basis = torch.eye(cells, device=device)[None, None]

@@ -12,6 +12,7 @@ from fuzzgan.domains.conditions import Condition
 from fuzzgan.domains.domain import Domain
 from fuzzgan.domains.operations import (
     blur,
+    grainy,
     random_affine_flow,
     random_field,
     smooth,
@@ -31,8 +32,7 @@ def vary(images: Tensor, strength: float) -> Tensor:
     light = uniform(images, -0.3, 0.3) + 0.3 * random_field(images, 1, 4)
     lit = lit * (strength * (light + 0.06 * random_field(images, images.shape[1], 1))).exp()
     images = sometimes(0.7, lit, images)
-    grain = uniform(images, 0, 0.06 * strength) * torch.randn_like(images)
-    return sometimes(0.2, images + grain, images).clamp(0, 1)
+    return sometimes(0.2, grainy(images, 0.06 * strength), images).clamp(0, 1)
 
 
 def wear(images: Tensor) -> Tensor:
@@ -44,8 +44,7 @@ def wear(images: Tensor) -> Tensor:
     padded = F.pad(images, (1, 1, 1, 1), "replicate").transpose(0, 1)
     ringing = F.conv2d(padded, kernels - kernels.mean((2, 3), keepdim=True), groups=len(images))
     images = sometimes(0.4, images + ringing.transpose(0, 1), images)
-    grain = uniform(images, 0, 0.12) * torch.randn_like(images)
-    return sometimes(0.6, images + grain, images).clamp(0, 1)
+    return sometimes(0.6, grainy(images, 0.12), images).clamp(0, 1)
 
 
 def _double_exposure(first: Tensor, second: Tensor) -> Tensor:

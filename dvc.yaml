@@ -2,9 +2,7 @@
 stages:
   check:
     cmd: python -m stages.check
-    params:
-    - {params.yaml: null}
-    deps: [fuzzgan, stages]
+    deps: [fuzzgan, stages, params.yaml]
     outs: [artifacts/checked.json]
   download:
     matrix: {subject: '${subjects}'}

@@ -184,7 +184,8 @@ def _own() -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def pipeline() -> dict[str, Any]:
-    check = {"params": [{"params.yaml": None}], "deps": _code("check"), "outs": [CHECKED]}
+    # As params, all of the file would stand in dvc.lock, which DVC writes anew after each stage.
+    check = {"deps": [*_code("check"), "params.yaml"], "outs": [CHECKED]}
     summary = {
         "params": ["subjects", "own", "budget"],
         "deps": [*_code("summary"), FINDINGS.as_posix()],

@@ -5,6 +5,7 @@
 The places are the moments before a file or folder takes its name. It prints each, as a line.
 """
 
+import gc
 import os
 import re
 import signal
@@ -38,6 +39,7 @@ def child(died_at, pipe, sent):
 
 if __name__ == "__main__":
     loop.CHECKPOINT_SECONDS, places = 0.1, []
+    gc.freeze()  # Or each child's collector would copy every page of the libraries.
     for sent in cycle([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]):
         source, pipe = os.pipe()
         if not os.fork():

@@ -5,6 +5,7 @@ from the project that it runs in.
 """
 
 import atexit
+import gc
 import json
 import os
 import runpy
@@ -19,7 +20,10 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-LIBRARIES = ("torch._dynamo", "timm", "foolbox", "pandas", "scipy.stats", "matplotlib.figure")
+LIBRARIES = (
+    *("torch._dynamo", "timm", "foolbox", "pandas", "scipy.stats", "pydantic.main", "joblib"),
+    *("matplotlib.figure", "matplotlib.backends.backend_agg", "jinja2", "tabulate", "lmdb"),
+)
 CLIENT = """#!{python} -IS
 import json, os, signal, socket, sys
 if sys.argv[1:2] != ["-m"] or not sys.argv[2].startswith("stages."):
@@ -85,6 +89,7 @@ def run_stage(client):
 if __name__ == "__main__":
     for name in LIBRARIES:
         import_module(name)
+    gc.freeze()  # Or each stage's collector would copy every page of the libraries.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     listening = socket.socket(fileno=os.dup(0))
     while True:

@@ -42,14 +42,14 @@ function rowsIn(text, name) {
   const rowOf = new Map(data.file.map((file, row) => [file, row]));
   const lines = text.replace(/[\0\uFFFD]/g, "").replaceAll("\\", "/").split(/\r\n?|\n/);
   const table = lines.map((line) => line.split(/[\s,;"']+/).filter(Boolean));
+  const files = table.map((cells) => cells.find((cell) => rowOf.has(cell)));
   // A title or some notes may stand above the headings, but no test may.
-  const first = table.findIndex((cells) => cells.some((cell) => rowOf.has(cell)));
+  const first = files.findIndex(Boolean);
   const above = first < 0 ? table : table.slice(0, first);
   const heading = above.findLastIndex((cells) => cells.some((cell) => /^(file|sep=)$/i.test(cell)));
   const rows = new Set();
   for (const [index, line] of lines.entries()) {
-    const cells = table[index];
-    const file = cells.find((cell) => rowOf.has(cell));
+    const [cells, file] = [table[index], files[index]];
     if (!cells.length || index <= heading) continue;
     const where = `Line ${index + 1} of ${name}`;
     const suites = cells.slice(0, 3).filter((cell) => /^s[0-9a-f]{12}$/i.test(cell));

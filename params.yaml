@@ -648,7 +648,7 @@ own_defaults:   # For the fuzzgan command, the API and the subjects under `own`.
       learning_rate: 0.0003
       repeats: 2
       roomy_errors: 0.04
-      steadiness: 6
+      steadiness: 2
       practice: {parts: 6, reach: 1.25, wear: 0.5, clean_share: 0.1, tries: 1, focus: 2}
       validation_changes: {smoke: 50, quick: 250, full: 5000}
       searched_images: {smoke: 20, quick: 200, full: 10000}
